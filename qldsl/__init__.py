@@ -1,0 +1,43 @@
+"""A declarative language and compiler for reinforcement-learning worlds.
+
+Names load on first use, because pytest and the docs builders import this package on every run.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from qldsl.api.comparing import Comparison as Comparison
+    from qldsl.api.comparing import compare as compare
+    from qldsl.api.loading import load as load
+    from qldsl.api.loading import loads as loads
+    from qldsl.api.result import Result as Result
+    from qldsl.api.world import World as World
+    from qldsl.diagnostics import Diagnostic as Diagnostic
+    from qldsl.diagnostics import UsageError as UsageError
+    from qldsl.diagnostics import WorldError as WorldError
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "load": "api.loading",
+    "loads": "api.loading",
+    "compare": "api.comparing",
+    "Comparison": "api.comparing",
+    "World": "api.world",
+    "Result": "api.result",
+    "Diagnostic": "diagnostics",
+    "UsageError": "diagnostics",
+    "WorldError": "diagnostics",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'qldsl' has no attribute {name!r}")
+    return getattr(import_module(f"qldsl.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])

@@ -1,0 +1,1 @@
+"""Runs the engine, and judges what it finds: paths, verdicts, expectations and loops."""

@@ -1,0 +1,124 @@
+"""Runs a learner to its end: a budget's, or for an automatic run, the point at which it is right."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from qldsl.analysis.grading import Grade, learned_table
+from qldsl.analysis.optimum import Optimum
+from qldsl.engine.defaults import complete, is_automatic
+from qldsl.engine.outward import OutwardSweeps
+from qldsl.engine.policy import as_mask
+from qldsl.engine.training import Training
+from qldsl.graph.reach import leads_to
+from qldsl.report import Table
+from qldsl.settings import Learner
+
+Progress = Callable[[int, int | None, str], None]
+"""Told how much is done, out of how much if that is known, and of what."""
+
+PATIENT_UPDATES = 20_000_000
+MOST_UPDATES = 2_000_000_000
+_FIRST_CHECK = 20_000
+_SLICE = 4_000_000
+"""Updates between returns to Python, which is where Ctrl-C is heard."""
+
+
+class Run:
+    """One learner in one world. The same seed gives the same run, however it is paused."""
+
+    def __init__(self, optimum: Optimum, learner: Learner) -> None:
+        self.optimum, self.model = optimum, optimum.model
+        self.given = learner
+        self.learner = complete(self.model, learner)
+        self.engine: Training | OutwardSweeps
+        self.restarts = 0
+        self.gave_up = False
+        self._stopped = False
+        if is_automatic(learner):
+            self.engine = OutwardSweeps(optimum.sampler, self.learner)
+            self._born = 0
+            self._next_check = max(_FIRST_CHECK, 4 * self.engine.sweep) if self.model.has_chance else MOST_UPDATES
+            self._patience = max(10 * _FIRST_CHECK, 200 * self.engine.sweep)
+        else:
+            self.engine = Training(optimum.sampler, self.learner)
+
+    @property
+    def finished(self) -> bool:
+        return self.engine.finished if isinstance(self.engine, Training) else self._stopped
+
+    def table(self) -> Table:
+        return learned_table(self.optimum, self.engine.q.copy(), self.engine.tally)
+
+    def grade(self) -> Grade:
+        return Grade(self.optimum, as_mask(self.model, self.table().chosen))
+
+    def finish(self, progress: Progress | None = None) -> None:
+        engine = self.engine
+        # Slices start small so that a small job stays interpreted, and a sure large one compiles at once.
+        size = max(engine.least_updates if isinstance(engine, Training) else 3 * engine.sweep, 1000)
+        while not self.finished:
+            self.advance(engine.updates + min(size, _SLICE))
+            size += size // 2
+            if progress:
+                progress(*(engine.progress if isinstance(engine, Training) else (engine.updates, None, "updates")))
+
+    def checkpoints(self, growth: float, first: int = 1) -> Iterator[int]:
+        """Run to the end, pausing whenever the count of updates has grown by this factor."""
+        target = float(first)
+        while not self.finished:
+            while self.engine.updates < int(target) and not self.finished:
+                self.advance(min(int(target), self.engine.updates + _SLICE))
+            yield self.engine.updates
+            target = max(target * growth, self.engine.updates + 1)
+
+    def advance(self, until: int) -> None:
+        engine = self.engine
+        if isinstance(engine, Training):
+            engine.advance(until)
+            return
+        while engine.updates < until and not self._stopped:
+            engine.advance(min(until, self._next_check))
+            if engine.settled or engine.updates >= self._next_check:
+                self._check(engine)
+
+    def _check(self, engine: OutwardSweeps) -> None:
+        updates = engine.updates
+        if engine.settled:
+            self._stopped = True
+            # Only a rate or a starting table of the user's own can settle on the wrong values.
+            self.gave_up = bool({"rate", "initial"} & set(self.given.settings)) and not self.grade().close
+            return
+        grade = self.grade()
+        if self.model.has_chance and (grade.optimal or (updates >= PATIENT_UPDATES and grade.close)):
+            self._stopped = True
+        elif updates >= MOST_UPDATES:
+            self._stopped = self.gave_up = True
+        elif updates - self._born >= self._patience and self._is_trapped(grade):
+            engine.forget()
+            self._born, self._patience, self.restarts = updates, 2 * self._patience, self.restarts + 1
+        stops = [PATIENT_UPDATES, MOST_UPDATES, updates + max((updates - self._born) // 4, _FIRST_CHECK, engine.sweep)]
+        self._next_check = min((stop for stop in stops if stop > updates), default=updates)
+
+    def _is_trapped(self, grade: Grade) -> bool:
+        """At discount 1 a lucky overestimate can keep itself alive in a loop that pays nothing."""
+        model = self.model
+        return self._has_free_steps and not leads_to(model, model.ends, grade.taken)[grade.reached].all()
+
+    @cached_property
+    def _has_free_steps(self) -> bool:
+        model = self.model
+        goes_on = ~model.over_outcomes(np.logical_or, model.ends[model.next_state])
+        return model.discount == 1 and bool((model.live & goes_on & (model.expected_reward >= 0)).any())
+
+    def method(self) -> list[str]:
+        """The settings really used."""
+        if isinstance(self.engine, Training):
+            return [str(self.learner)]
+        again = f"; it began again {self.restarts} time{'s' * (self.restarts > 1)}" if self.restarts else ""
+        role = "grades and stops" if self.model.has_chance else "grades"
+        return [
+            f"{self.learner}, in sweeps from the goal outward{again}",
+            f"The learner sees only sampled steps; the exact solution only {role} the run.",
+        ]

@@ -1,0 +1,1 @@
+"""What `import qldsl` offers. This is the only layer that reads or writes files."""

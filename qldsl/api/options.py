@@ -1,0 +1,98 @@
+"""Checks what keywords and command-line options give, by the same grammar and table as the language."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+from qldsl.compiler.compile import Overrides
+from qldsl.compiler.learners import evaluate
+from qldsl.compiler.numbers import Numbers
+from qldsl.compiler.scope import Scope
+from qldsl.diagnostics import Problems, Source, UsageError
+from qldsl.report import SECTIONS
+from qldsl.settings import BUDGETS, DEFAULT_LEARNER, METHODS, OTHER_NAMES, SETTINGS, Learner, Value
+from qldsl.syntax.parser import parse_value
+from qldsl.words import did_you_mean, figure, listed, normal
+
+
+def overrides(params: Mapping[str, Any] | None, discount: Any, start: Any, goal: Any) -> Overrides:
+    if discount is not None and not 0 <= (discount := number("the discount", discount)) <= 1:
+        raise UsageError(f"the discount must be between 0 and 1, not {figure(discount, 12)}")
+    numbers = {normal(name): number(f"`{name}`", value) for name, value in (params or {}).items()}
+    return Overrides(numbers, discount, _place(start), _place(goal))
+
+
+def _place(given: Any) -> str | None:
+    if isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(part, Real) for part in given):
+        return f"({given[0]}, {given[1]})"
+    return None if given is None else str(given)
+
+
+def number(what: str, given: Any) -> float:
+    value = _value(given)
+    if value is None or value.kind != "number":
+        raise UsageError(f"{what} must be a finite number, such as 0.5 or 2/3, not `{given}`")
+    return value.first
+
+
+def _value(given: Any) -> Value | None:
+    if isinstance(given, Real) and not isinstance(given, bool):
+        return Value.of(float(given)) if abs(given) < 1e308 and math.isfinite(given) else None  # type: ignore[operator]
+    if isinstance(given, tuple | list) and len(given) == 2:
+        given = f"{given[0]} -> {given[1]}"
+    parsed = parse_value(given) if isinstance(given, str) else None
+    return parsed and evaluate(Numbers(Scope([], Problems(Source(given))), {}), parsed)
+
+
+def setting(name: str, given: Any) -> Value:
+    if name in OTHER_NAMES:
+        raise UsageError(f"`{name}` is called `{OTHER_NAMES[name]}` here")
+    if name in ("gamma", "discount"):
+        raise UsageError("the discount belongs to the world: give `discount=` when loading it")
+    if name not in SETTINGS:
+        known = f"; the settings are {listed(list(SETTINGS), most=len(SETTINGS))}"
+        raise UsageError(f"there is no setting `{name}`{did_you_mean(name, SETTINGS) or known}")
+    value = _value(given)
+    fault = f"`{name}` cannot be `{given}`" if value is None else SETTINGS[name].fault(name, value)
+    if value is None or fault:
+        raise UsageError(f"{fault}; give it like {listed([f'`{e}`' for e in SETTINGS[name].examples], joint='or')}")
+    return value
+
+
+def pick_learner(learners: Sequence[Learner], name: str | None) -> Learner:
+    named = {learner.name: learner for learner in learners or [DEFAULT_LEARNER]}
+    if name is None:
+        return next(iter(named.values()))
+    if normal(name) not in named:
+        advice = "; to pick a method, use `--method`" if name in METHODS else did_you_mean(name, named)
+        raise UsageError(f"this world has no learner `{name}`, only {listed(list(named))}{advice}")
+    return named[normal(name)]
+
+
+def adjusted(learner: Learner, method: str | None, keywords: Mapping[str, Any]) -> Learner:
+    """The learner with these in place of its own. Its own settings that no longer apply are dropped."""
+    given = {name: setting(name, value) for name, value in keywords.items() if value is not None}
+    if method is not None and (method := str(method).lower()) != learner.method:
+        if method not in METHODS:
+            known = f"; the methods are {listed(METHODS)}"
+            raise UsageError(f"there is no method `{method}`{did_you_mean(method, METHODS) or known}")
+        learner = learner._replace(name=method if learner.name == learner.method else learner.name, method=method)
+    own = {name: value for name, value in learner.settings.items() if name not in given}
+    learner = learner._replace(settings=given | own)  # the first budget wins
+    ignored = dict(learner.ignored())
+    for name in given.keys() & ignored.keys():
+        advice = "" if name in (*BUDGETS, "planning") else "; give `episodes` or `steps` too"
+        raise UsageError(ignored[name] + advice)
+    return learner._replace(settings={name: value for name, value in learner.settings.items() if name not in ignored})
+
+
+def sections(show: str | Iterable[str], has_verdict: bool) -> tuple[str, ...]:
+    names = [name.strip().lower() for name in (show.split(",") if isinstance(show, str) else show)]
+    for name in names:
+        if name not in SECTIONS:
+            known = f"; the sections are {listed(SECTIONS, most=len(SECTIONS))}"
+            raise UsageError(f"there is no section `{name}`{did_you_mean(name, SECTIONS) or known}")
+        if name == "verdict" and not has_verdict:
+            raise UsageError("the exact optimum has no verdict: that section grades a learner or a policy")
+    return tuple(dict.fromkeys(names))

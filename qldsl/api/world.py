@@ -1,0 +1,196 @@
+"""A compiled world, and what can be done with it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from qldsl.analysis.learning import Progress, Run
+from qldsl.analysis.optimum import Optimum
+from qldsl.analysis.soundness import check_warnings
+from qldsl.api import options
+from qldsl.api.result import Evaluated, Interrupted, Learned, Result, Traced
+from qldsl.compiler.compile import Compiled, Overrides
+from qldsl.diagnostics import Diagnostic, Problems, Source, UsageError
+from qldsl.engine.exact import iterate, table_of
+from qldsl.model.rows import Floats, Ints, Mask
+from qldsl.settings import BUDGETS, TOLERANCE
+from qldsl.words import counted, figure
+
+if TYPE_CHECKING:
+    from qldsl.analysis.tracing import Route
+
+
+class Sparse(NamedTuple):
+    """A row for each state-action pair. The rows of an end lead back to it and pay nothing."""
+
+    P: Any
+    """A SciPy CSR array of pairs × next states."""
+    R: Floats
+    state: Ints
+    """Each row's index into `world.states`."""
+    action: Ints
+    """Each row's index into `world.actions`."""
+
+
+class World:
+    """Made by `qldsl.load` and its kin."""
+
+    def __init__(
+        self,
+        compiled: Compiled,
+        optimum: Optimum,
+        source: Source,
+        overrides: Overrides,
+        rebuild: Callable[[Overrides], "World"],
+    ) -> None:
+        self.compiled, self.optimum, self.source = compiled, optimum, source
+        self.overrides, self.rebuild = overrides, rebuild
+        self.model = compiled.model
+        self.title, self.discount, self.params = self.model.title, self.model.discount, compiled.params
+
+    def __repr__(self) -> str:
+        return f"<World {self.title!r}: {counted(self.model.n_states, 'state')}, discount {figure(self.discount, 15)}>"
+
+    @property
+    def states(self) -> list[str]:
+        return self.model.state_names
+
+    @property
+    def actions(self) -> list[str]:
+        """With doors only, these are the rooms."""
+        return self.model.column_names
+
+    @property
+    def learners(self) -> list[str]:
+        return [learner.name for learner in self.compiled.learners]
+
+    @cached_property
+    def R(self) -> Floats:
+        """States × actions: the expected reward, and NaN where there is no such action."""
+        return self.model.dense(self.model.expected_reward)
+
+    @cached_property
+    def allowed(self) -> Mask:
+        return self.model.dense(np.ones(self.model.n_pairs, bool), False)
+
+    @cached_property
+    def warnings(self) -> list[Diagnostic]:
+        """One of them needs the exact optimum, so the first look solves the world."""
+        problems = Problems(self.source)
+        check_warnings(self.compiled, self.optimum, problems, own_starts=self.overrides.start is None)
+        return problems.diagnostics
+
+    def check(self) -> list[Diagnostic]:
+        """The warnings, and an error for each `expect` line that is false."""
+        from qldsl.analysis.expectations import check_claims
+
+        problems = Problems(self.source)
+        for warning in self.warnings:
+            problems.add(warning)
+        check_claims(self.compiled.claims, self.optimum, problems)
+        return problems.diagnostics
+
+    def set_tolerance(self, tolerance: float) -> None:
+        """Use this tolerance from now on, for exact values and for ties."""
+        self.optimum = self._optimum(tolerance)
+
+    def _optimum(self, tolerance: float | None) -> Optimum:
+        if tolerance is None or tolerance == self.optimum.tolerance:
+            return self.optimum
+        if not 0 < (tolerance := options.number("the tolerance", tolerance)) <= 0.01:
+            raise UsageError(f"the tolerance must be above 0 and at most 0.01; the default is {TOLERANCE}")
+        optimum = Optimum(self.model, tolerance)
+        optimum.survey = self.optimum.survey
+        return optimum
+
+    def solve(self, tolerance: float | None = None, *, iterations: int | None = None, seed: int = 0) -> Result:
+        """The exact optimum; or with `iterations`, plain value iteration after so many rounds from zero.
+
+        Under `goal any`, the seed draws the pair whose path is shown.
+        """
+        optimum = self._optimum(tolerance)
+        if iterations is None:
+            return Result(
+                self, optimum.table, [f"The exact optimum, to {figure(optimum.tolerance)} of the largest value"], seed
+            )
+        if not isinstance(iterations, int | np.integer) or iterations < 0:
+            raise UsageError(f"iterations must be a whole number from 0 up, not {iterations}")
+        table = table_of(self.model, self.model.goals, iterate(self.model, iterations), optimum.tolerance)
+        return Result(self, table, [f"Value iteration, after {counted(iterations, 'round')} from zero"], seed)
+
+    def learn(
+        self,
+        method: str | None = None,
+        *,
+        learner: str | None = None,
+        progress: Progress | None = None,
+        **settings: Any,
+    ) -> Learned:
+        """Run the file's first learner, or the one named, with any `learn` settings in place of its own.
+
+        Ctrl-C raises a KeyboardInterrupt whose `result` holds what was learned so far.
+        """
+        run = Run(
+            self.optimum, options.adjusted(options.pick_learner(self.compiled.learners, learner), method, settings)
+        )
+        try:
+            run.finish(progress)
+        except KeyboardInterrupt:
+            raise Interrupted(Learned(self, run)) from None
+        return Learned(self, run)
+
+    def trace(
+        self,
+        routes: "Sequence[Route] | str" = (),
+        method: str | None = None,
+        *,
+        learner: str | None = None,
+        **settings: Any,
+    ) -> Traced:
+        """Every update of a textbook run: along `routes`, or of the budget given here, or of one episode."""
+        from qldsl.analysis.tracing import trace
+
+        has_budget = any(settings.get(name) is not None for name in BUDGETS)
+        if routes and has_budget:
+            raise UsageError("each route is one episode, so give routes or a budget, not both")
+        picked = options.pick_learner(self.compiled.learners, learner)
+        picked = options.adjusted(picked, method, settings if has_budget else settings | {"episodes": 1})
+        run, updates = trace(self.optimum, picked, [routes] if isinstance(routes, str) else routes)
+        return Traced(Learned(self, run), updates)
+
+    def evaluate(self, policy: Any) -> Evaluated:
+        """Exact values and a verdict for anyone's policy or Q table. Ties are split evenly."""
+        from qldsl.api.policies import read_policy
+
+        return Evaluated(self, *read_policy(self.optimum, policy))
+
+    def to_networkx(self) -> nx.MultiDiGraph:
+        """A node for each state, and an edge, keyed by its action, for each place that an action can lead."""
+        model, names = self.model, self.states
+        graph = nx.MultiDiGraph(name=self.title, discount=self.discount)
+        starts = set(model.starts.tolist())
+        for state, (name, goal, end) in enumerate(zip(names, model.goals.tolist(), model.ends.tolist())):
+            graph.add_node(name, start=state in starts, goal=goal, end=end)
+        actions = model.pair_names()
+        for pair, landing, chance, reward in zip(*(column.tolist() for column in model.merged())):
+            action = actions[pair]
+            graph.add_edge(
+                names[model.pair_state[pair]], names[landing], action, action=action, chance=chance, reward=reward
+            )
+        return graph
+
+    def to_sparse(self) -> Sparse:
+        from scipy.sparse import csr_array
+
+        model = self.model
+        landing = np.where(model.for_outcomes(model.live), model.next_state, model.for_outcomes(model.pair_state))
+        matrix = csr_array(
+            (model.chance, landing, model.first_outcome), shape=(model.n_pairs, model.n_states), copy=True
+        )
+        matrix.sum_duplicates()
+        return Sparse(
+            matrix, np.where(model.live, model.expected_reward, 0.0), model.pair_state.copy(), model.pair_column
+        )

@@ -1,0 +1,76 @@
+"""The `qldsl` command. Each command's module, and NumPy with it, loads only when it is run."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from qldsl import __version__
+from qldsl.cli import terminal
+from qldsl.diagnostics import UsageError, WorldError
+
+_COMMANDS = {
+    "run": "worlds",
+    "solve": "worlds",
+    "check": "check",
+    "trace": "lab",
+    "compare": "lab",
+    "example": "example",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in _COMMANDS:
+            return None
+        commands = vars(import_module(f"{__name__}.{_COMMANDS[name]}")).values()
+        return next(each for each in commands if isinstance(each, click.Command) and each.name == name)
+
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except WorldError as error:
+            terminal.print_diagnostics(error.diagnostics)
+            context.exit(terminal.WRONG)
+        except UsageError as error:
+            terminal.print_error(str(error))
+            context.exit(terminal.BAD_USAGE)
+        except MemoryError:
+            terminal.print_error("this needs more memory than there is; make the world smaller")
+            context.exit(terminal.WRONG)
+        except KeyboardInterrupt:
+            context.exit(terminal.INTERRUPTED)
+        except BrokenPipeError:  # as with `| head`: the reader has all that it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            context.exit(0)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="qldsl", message="%(prog)s %(version)s")
+def qldsl() -> None:
+    """Compile reinforcement-learning worlds, learn them, and grade the result.
+
+    \b
+    Examples:
+      qldsl example house > house.world
+      qldsl run house.world
+      qldsl solve house.world --show values
+      qldsl check house.world
+      qldsl trace house.world --route 1,5 --route 3,1
+      qldsl compare house.world --seeds 100
+    """
+
+
+def main() -> None:
+    # Nothing here gains from BLAS threads, and starting them is a tenth of a small run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    terminal.show_notes()
+    qldsl(prog_name="qldsl")

@@ -1,0 +1,36 @@
+"""`qldsl example`."""
+
+import click
+
+from qldsl.diagnostics import UsageError
+from qldsl.resources import bundled
+from qldsl.words import did_you_mean
+
+
+def _examples() -> dict[str, str]:
+    return {
+        path.stem: path.read_text(encoding="utf-8")
+        for path in sorted(bundled("worlds").glob("*.world"), key=lambda p: p.stem)
+    }
+
+
+@click.command()
+@click.argument("name", required=False)
+def example(name: str | None) -> None:
+    """List the bundled worlds, or print one.
+
+    \b
+    Example:
+      qldsl example house > house.world
+    """
+    examples = _examples()
+    if name is None:
+        column = max(map(len, examples))
+        for stem, text in examples.items():
+            click.echo(f"{stem:<{column}}  {text.splitlines()[0].removeprefix('# ')}")
+    elif text := examples.get(name.removesuffix(".world"), ""):
+        click.echo(text, nl=False)
+    else:
+        raise UsageError(
+            f"there is no example `{name}`{did_you_mean(name, examples) or '; `qldsl example` lists them'}"
+        )

@@ -1,0 +1,158 @@
+"""The options that commands share, and reading and writing by them."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from qldsl.api import options
+from qldsl.api.files import Files, Unreadable, read_bounded, reason, write_atomically
+from qldsl.api.loading import load_bytes, load_file
+from qldsl.api.world import World
+from qldsl.cli import terminal
+from qldsl.compiler.compile import Overrides
+from qldsl.diagnostics import Diagnostic, UsageError, WorldError
+from qldsl.report import SECTIONS
+from qldsl.settings import METHODS, SETTINGS
+from qldsl.words import listed
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Given = dict[str, Any]
+"""A command's options, by name."""
+
+_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html"}
+
+
+def _all(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+file_argument = click.argument("file", type=click.Path(allow_dash=True, dir_okay=False, exists=True, readable=False))
+world_options = _all(
+    click.option("--set", "params", metavar="NAME=N", multiple=True, help="Override a parameter."),
+    click.option("--discount", metavar="N", help="Override the discount."),
+    click.option("--from", "start", metavar="PLACE", help='Start here, such as hall or "(1,0)".'),
+    click.option("--to", "goal", metavar="PLACE", help="Make this the goal."),
+    click.option("--tolerance", metavar="N", help="How exact the exact values are, relative to the largest: 1e-9."),
+)
+learn_options = _all(
+    click.option("--method", type=click.Choice(METHODS, case_sensitive=False), help="The update rule."),
+    *(
+        click.option(
+            f"--{name}",
+            metavar="N" if s.kinds == ("number",) else "VALUE",
+            help=f"{s.meaning} Such as: {', '.join(s.examples)}.",
+        )
+        for name, s in SETTINGS.items()
+    ),
+)
+learner_option = click.option("--learner", metavar="NAME", help="Use this of the file's learners, not its first.")
+show_option = click.option(
+    "--show", metavar="SECTION,…", multiple=True, help=f"Print these whole: {', '.join(SECTIONS)}."
+)
+
+
+def output_options(formats: Sequence[str]) -> Callable[[Command], Command]:
+    return _all(
+        click.option("--format", type=click.Choice(formats, case_sensitive=False), help=f"Default: {formats[0]}."),
+        click.option(
+            "-o", "--output", metavar="FILE", type=click.Path(), help="Write here; the suffix picks the format."
+        ),
+    )
+
+
+def assignments(option: str, texts: Iterable[str]) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts]
+    for name, sign, value in pairs:
+        if not (sign and name.strip() and value.strip()):
+            raise UsageError(f"`{option}` takes NAME=VALUE, not `{name}{sign}{value}`")
+    return {name.strip(): value for name, _, value in pairs}
+
+
+def overrides(given: Given) -> Overrides:
+    return options.overrides(assignments("--set", given["params"]), given["discount"], given["start"], given["goal"])
+
+
+def settings(given: Given) -> Given:
+    return {name: given[name] for name in ("method", *SETTINGS)}
+
+
+def shown(given: Given, has_verdict: bool = True) -> tuple[str, ...] | None:
+    return options.sections(",".join(given["show"]), has_verdict) if given["show"] else None
+
+
+def open_world(file: str, given: Given, files: Files) -> World:
+    if file == "-":
+        try:
+            world = load_bytes(read_bounded(sys.stdin.buffer), Path("<stdin>"), overrides(given), files)
+        except Unreadable as error:
+            raise WorldError([Diagnostic("error", f"cannot read this input: {error}", "<stdin>")]) from None
+    else:
+        world = load_file(Path(file), overrides(given), files)
+    if given["tolerance"] is not None:
+        world.set_tolerance(given["tolerance"])
+    return world
+
+
+class Output:
+    """Where a result goes, and in what format. Mistakes in either are found before the work, not after."""
+
+    def __init__(self, given: Given, formats: Sequence[str]) -> None:
+        self.path = Path(given["output"]) if given["output"] not in (None, "-") else None
+        suffix = self.path.suffix[1:].lower() if self.path else ""
+        self.format: str = given["format"] or _SUFFIXES.get(suffix, suffix) or formats[0]
+        if self.format not in formats:
+            raise UsageError(
+                f"no format is called `{suffix}`; add `--format` with {listed(formats, most=9, joint='or')}"
+            )
+        if self.path and (self.path.is_dir() or not self.path.parent.is_dir()):
+            raise UsageError(
+                f"cannot write {self.path}: {'it is a folder' if self.path.is_dir() else 'there is no such folder'}"
+            )
+
+    def spare(self, inputs: Iterable[Path]) -> None:
+        for path in inputs:
+            if self.path and self.path.is_file() and path.exists() and self.path.samefile(path):
+                raise UsageError(f"`-o {self.path}` would overwrite an input; choose another name")
+
+    def write(self, result: str | bytes) -> None:
+        data = result.encode("utf-8", "backslashreplace") if isinstance(result, str) else result
+        try:
+            if self.path:
+                write_atomically(self.path, data)
+            else:
+                sys.stdout.buffer.write(data)
+                sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            terminal.print_error(f"cannot write {self.path or 'the output'}: {reason(error)}")
+            raise click.exceptions.Exit(terminal.WRONG) from None
+
+
+def prepare(file: str, given: Given, formats: Sequence[str], files: Files) -> tuple[World, Output]:
+    """The world, with its warnings printed, and where its result will go."""
+    output = Output(given, formats)
+    world = open_world(file, given, files)
+    output.spare(files.read_paths)
+    terminal.print_diagnostics(world.warnings)
+    return world, output
+
+
+def conclude(output: Output, text: str, interrupted: bool) -> None:
+    """After Ctrl-C, a partial result is printed rather than put in place of a whole one."""
+    if interrupted:
+        if output.path and output.path.exists():
+            terminal.print_note(f"{output.path} is left as it was")
+            output.path = None
+        terminal.print_note("stopped; this is the result so far")
+    output.write(text)
+    if interrupted:
+        raise KeyboardInterrupt

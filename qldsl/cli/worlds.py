@@ -1,0 +1,71 @@
+"""`qldsl run` and `qldsl solve`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qldsl.api.files import Files
+from qldsl.api.result import Interrupted, Result
+from qldsl.cli import shared, terminal
+from qldsl.diagnostics import UsageError
+from qldsl.render import formats
+from qldsl.report import Report
+
+_FORMATS = formats(Report)
+
+
+@click.command()
+@shared.file_argument
+@shared.world_options
+@shared.learner_option
+@shared.learn_options
+@shared.show_option
+@shared.output_options(_FORMATS)
+def run(file: str, **given: Any) -> None:
+    """Learn a world, and grade the result against the exact optimum.
+
+    \b
+    Examples:
+      qldsl run house.world --from 2
+      qldsl run house.world --episodes 500 --rate 0.5 --show q
+      qldsl run house.world --format dot | dot -Tpng > house.png
+    """
+    show = shared.shown(given)
+    world, output = shared.prepare(file, given, _FORMATS, Files())
+    interrupted = False
+    try:
+        with terminal.progress_bar() as progress:
+            learned = world.learn(learner=given["learner"], progress=progress, **shared.settings(given))
+    except Interrupted as stop:
+        learned, interrupted = stop.result, True
+    shared.conclude(output, learned.render(output.format, show), interrupted)
+    if learned.gave_up:
+        terminal.print_note(f"the run gave up short of its target, after {learned.updates:,} updates")
+        raise click.exceptions.Exit(terminal.GAVE_UP)
+
+
+@click.command()
+@shared.file_argument
+@shared.world_options
+@click.option("--policy", metavar="random|FILE", help="Evaluate the uniform policy, or one saved as CSV or JSON.")
+@click.option("--iterations", metavar="K", type=click.IntRange(0), help="Show value iteration after K rounds.")
+@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Draws the pair shown under `goal any`.")
+@shared.show_option
+@shared.output_options(_FORMATS)
+def solve(file: str, policy: str | None, iterations: int | None, seed: int, **given: Any) -> None:
+    """Find the exact optimum, with no learning.
+
+    \b
+    Examples:
+      qldsl solve house.world --show values
+      qldsl solve house.world --policy random
+      qldsl solve house.world --policy answer.csv
+    """
+    if policy and iterations is not None:
+        raise UsageError("give `--policy` or `--iterations`, not both")
+    show = shared.shown(given, has_verdict=bool(policy))
+    world, output = shared.prepare(file, given, _FORMATS, Files())
+    output.spare([Path(policy)] if policy else [])
+    result: Result = world.evaluate(policy) if policy else world.solve(iterations=iterations, seed=seed)
+    output.write(result.render(output.format, show))

@@ -1,0 +1,1 @@
+"""Statements → a floor plan → one outcome table → the Model."""

@@ -1,0 +1,1 @@
+"""The exact solver and the learners. A learner sees sampled steps alone."""

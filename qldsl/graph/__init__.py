@@ -1,0 +1,1 @@
+"""Searches over compressed rows, which ask only what is possible and never what it pays."""

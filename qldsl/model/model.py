@@ -1,0 +1,160 @@
+"""The Model: compressed rows with names. R is a view of it, never the storage."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qldsl import limits
+from qldsl.diagnostics import UsageError
+from qldsl.model.layers import Layers
+from qldsl.model.layout import MOVES, STAY, Layout
+from qldsl.model.rows import Ints, Mask, Rows
+from qldsl.words import did_you_mean, figure, normal
+
+FIRST_DOOR = len(MOVES)
+"""Actions are numbered: the moves, then a door to each place, then the names that only `action` gives."""
+
+StateName = str | int | tuple[int, int]
+
+
+class PlainReward(NamedTuple):
+    amount: float
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{figure(self.amount)} per {self.unit}"
+
+
+@dataclass(eq=False, repr=False)
+class Model(Rows):
+    """States are ordered by layer, and within a layer by place."""
+
+    title: str
+    layout: Layout
+    layers: Layers
+    state_place: Ints
+    state_layer: Ints
+    pair_action: Ints
+    action_names: list[str]
+    """The names after the last door."""
+    general_moves: tuple[int, ...]
+    doors_only: bool
+    goals: Mask
+    """Over states. An end that is no goal is a trap."""
+    starts: Ints
+    """Equally likely states; the first is the one that paths begin at."""
+    plain: PlainReward
+    mean_plain: float
+    """The mean size of the plain reward, which scales a loss."""
+
+    def name(self, state: int) -> str:
+        return self.layout.name(self.state_place[state]) + self.layer_name(int(self.state_layer[state]))
+
+    def layer_name(self, layer: int) -> str:
+        """What follows the place in a state's name, such as ` with key to (3,3)`."""
+        holdings, goal = self.layers.holdings(layer), self.layers.goal(layer)
+        held = " with " + ", ".join(holdings) if holdings else ""
+        return held if goal is None else f"{held} to {self.layout.name(goal)}"
+
+    def names(self, states: Ints) -> list[str]:
+        places = self.layout.names(self.state_place[states])
+        layers = self.state_layer[states].tolist()
+        tails = {layer: self.layer_name(layer) for layer in set(layers)}
+        return [place + tails[layer] for place, layer in zip(places, layers)] if any(tails.values()) else places
+
+    @cached_property
+    def state_names(self) -> list[str]:
+        return self.names(np.arange(self.n_states))
+
+    @cached_property
+    def state_numbers(self) -> dict[str, int]:
+        return {name: state for state, name in enumerate(self.state_names)}
+
+    def action_name(self, action: int) -> str:
+        place = action - FIRST_DOOR
+        if place < 0:
+            return MOVES[action]
+        if place < self.layout.n_places:
+            return self.layout.name(place)
+        return self.action_names[place - self.layout.n_places]
+
+    def pair_name(self, pair: int) -> str:
+        return self.action_name(int(self.pair_action[pair]))
+
+    def pair_names(self, pairs: Ints | slice = slice(None)) -> list[str]:
+        actions = self.pair_action[pairs].tolist()
+        names = {action: self.action_name(action) for action in set(actions)}
+        return [names[action] for action in actions]
+
+    def layer_states(self, layer: int) -> range:
+        first, last = self.state_layer.searchsorted(np.array([layer, layer + 1], np.int32))
+        return range(first, last)
+
+    def state_at(self, place: int, layer: int) -> int | None:
+        within = self.layer_states(layer)
+        state = within.start + int(self.state_place[within.start : within.stop].searchsorted(np.int32(place)))
+        return state if state in within and self.state_place[state] == place else None
+
+    def fresh_state(self, place: int, goal: int | None = None) -> int | None:
+        """The state at a place with empty hands and first values; under `goal any`, bound for `goal`."""
+        layers = self.layers
+        layer = sum(v.starts[0] * layers.stride(i) for i, v in enumerate(layers.variables))
+        layer |= int(layers.items_at(np.array([place]))[0])
+        if goal is None:
+            return self.state_at(place, layer) if len(layers.goals) <= 1 else None
+        bound = np.flatnonzero(layers.goals == goal)
+        return self.state_at(place, layer + int(bound[0]) * layers.per_goal) if len(bound) else None
+
+    def find(self, name: StateName, goal: StateName | None = None) -> int:
+        """The state with this name. A bare place stands for its `fresh_state`."""
+        text = normal(str(name))
+        place = self.layout.find(text)
+        bound = None if goal is None else self.layout.find(normal(str(goal)))
+        state = None
+        if place is not None and (goal is None or bound is not None):
+            state = self.fresh_state(place, bound)
+        if state is None:
+            text += "" if goal is None else f" to {goal}"
+            state = self.state_numbers.get(text)
+        if state is None:
+            if place is not None and goal is None and len(self.layers.goals) > 1:
+                raise UsageError(f"with `goal any`, a state has a goal too, as in `{self.name(self.starts[0])}`")
+            raise UsageError(f"there is no state `{text}`{did_you_mean(text, self.state_names)}")
+        return state
+
+    @cached_property
+    def columns(self) -> Ints:
+        """The actions that head a table of states × actions. With doors only, they are the rooms."""
+        if self.doors_only:
+            return np.arange(self.layout.n_places) + FIRST_DOOR
+        used = np.flatnonzero(np.bincount(self.pair_action))
+        general = np.array([move for move in self.general_moves if move in used], int)
+        return np.concatenate([general, used[~np.isin(used, general)]])
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        return [self.action_name(action) for action in self.columns.tolist()]
+
+    @cached_property
+    def pair_column(self) -> Ints:
+        if self.doors_only:  # a room with no door stays, which stands in its own column
+            own = self.state_place[self.pair_state]
+            return np.where(self.pair_action == STAY, own, self.pair_action - FIRST_DOOR)
+        column = np.zeros(self.columns.max() + 1, np.int32)
+        column[self.columns] = np.arange(len(self.columns))
+        return column[self.pair_action]
+
+    def dense(self, by_pair: NDArray[Any], missing: Any = np.nan) -> NDArray[Any]:
+        """A figure for each pair, as a table of states × actions."""
+        shape = self.n_states, len(self.columns)
+        if shape[0] * shape[1] > limits.DENSE_ENTRIES:
+            raise UsageError(
+                f"a table of {shape[0]:,} states × {shape[1]:,} actions has {shape[0] * shape[1]:,} entries, "
+                f"past the limit of {limits.DENSE_ENTRIES:,}; JSON and `to_sparse()` hold only those that exist"
+            )
+        table = np.full(shape, missing, by_pair.dtype)
+        table[self.pair_state, self.pair_column] = by_pair
+        return table

@@ -1,0 +1,149 @@
+"""What a command found, ready to be rendered."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qldsl.model.model import Model
+from qldsl.model.rows import Floats, Ints, Mask
+
+SECTIONS = ("r", "allowed", "q", "values", "policy", "path", "verdict")
+FORMAT_VERSION = 1
+
+
+class Table(NamedTuple):
+    """Values and the policy that goes with them. NaN is "cannot finish" or "not yet learned"."""
+
+    q: Floats
+    """For each pair."""
+    values: Floats
+    best: Mask
+    """The pairs that tie for best."""
+    chosen: Ints
+    """For each state, the one pair that the tie rule picks; -1 at an end, or with no policy."""
+    unknown: Mask
+    """The states about which nothing has been learned."""
+
+
+class Path(NamedTuple):
+    states: list[str]
+    actions: list[str]
+    reward: float
+    """Undiscounted."""
+    reaches_goal: bool
+    loop: list[str]
+    """The states that it would repeat for ever, if any. The path stops on coming back to the first."""
+    success: float | None
+    """In a world with chance: the policy's chance of reaching a goal from the path's first state."""
+    mean_steps: float | None
+    """Likewise, its mean steps to a goal or the end, if that is certain to come."""
+    state_numbers: list[int]
+    pairs: list[int]
+
+
+class Cause(NamedTuple):
+    """Why a policy falls short, and the change that would mend it."""
+
+    kind: str
+    why: str
+    mend: str
+
+
+class Verdict(NamedTuple):
+    optimal: bool
+    loss: float | None
+    wrong: list[str]
+    unvisited: list[str]
+    q_error: float
+    updates: int
+    close: bool
+    """Optimal, or within 1%."""
+    causes: list[Cause]
+
+
+@dataclass(eq=False, repr=False)
+class Report:
+    model: Model
+    method: list[str]
+    """Lines that say how the table was made, with the settings really used."""
+    table: Table
+    sections: tuple[str, ...]
+    whole: bool
+    """The sections were asked for by name, so none is summarised."""
+    paths: list[Path]
+    """From the first start, and from the others if they are few."""
+    highlight: bool
+    """There is one path that matters, so pictures mark it."""
+    verdict: Verdict | None
+
+    @property
+    def path_layers(self) -> list[int]:
+        """The layers that the first path passes through, in order."""
+        return list(dict.fromkeys(self.model.state_layer[self.paths[0].state_numbers].tolist()))
+
+
+class Update(NamedTuple):
+    """One change of a Q entry: new = (1 − rate) × old + rate × (reward + discount × ahead)."""
+
+    episode: int
+    step: int
+    planned: bool
+    """Dyna-Q replayed it from memory."""
+    table: str
+    """Q, or Double Q-learning's A or B."""
+    state: str
+    action: str
+    reward: float
+    next_state: str
+    next_action: str | None
+    """The action whose value is `ahead`, in Sarsa and Double Q-learning."""
+    ends: bool
+    old: float
+    ahead: float
+    rate: float
+    new: float
+
+
+class Trace(NamedTuple):
+    updates: list[Update]
+    report: Report
+
+
+class Estimate(NamedTuple):
+    """A mean or a share over seeds, with its 95% interval. `runs` counts those that have the figure."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+    median: float | None
+    runs: int
+
+
+class Curve(NamedTuple):
+    """A mean over seeds with its 95% interval, at each episode or count of updates in `x`."""
+
+    x: list[float]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+
+
+class Cell(NamedTuple):
+    """One learner under one choice of what is varied, over all its seeds."""
+
+    learner: str
+    settings: str
+    varied: dict[str, float | str]
+    runs: int
+    optimal: Estimate
+    loss: Estimate
+    updates_to_policy: Estimate
+    updates_to_table: Estimate
+    reward: Estimate
+    curves: dict[str, Curve]
+    """`reward` and `steps` by episode, and `q_error` by updates."""
+
+
+class ComparisonReport(NamedTuple):
+    model: Model
+    seeds: int
+    cells: list[Cell]

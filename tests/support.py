@@ -1,0 +1,40 @@
+"""What tests share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from click.testing import CliRunner
+
+import qldsl
+from qldsl.cli import qldsl as command
+
+ROOT = Path(__file__).parent.parent
+WORLDS = ROOT / "worlds"
+GALLERY = sorted(WORLDS.glob("*.world"))
+HOUSE = WORLDS / "house.world"
+
+
+def world(lines, **keywords):
+    """A world written on one line, with `;` for each line break."""
+    return qldsl.loads("\n".join(line.strip() for line in lines.split(";")), **keywords)
+
+
+def gallery(name, **keywords):
+    return qldsl.load(WORLDS / f"{name}.world", **keywords)
+
+
+def cli(*arguments, stdin=None, status=0):
+    """Run a command in this process, and check its exit status. The result has `stdout` and `stderr`."""
+    result = CliRunner().invoke(command, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def command_line(*arguments):
+    return [sys.executable, "-m", "qldsl", *map(str, arguments)]
+
+
+def process(*arguments, **keywords):
+    """Run a command in a process of its own."""
+    return subprocess.run(command_line(*arguments), capture_output=True, encoding="utf-8", timeout=300, **keywords)
