@@ -24,6 +24,10 @@ _HOMES = {
     "loads": "api.loading",
     "compare": "api.comparing",
     "Comparison": "api.comparing",
+    "from_matrix": "api.importing",
+    "from_networkx": "api.importing",
+    "from_gymnasium": "api.importing",
+    "from_transitions": "api.importing",
     "World": "api.world",
     "Result": "api.result",
     "Diagnostic": "diagnostics",
@@ -31,12 +35,15 @@ _HOMES = {
     "WorldError": "diagnostics",
 }
 __all__ = list(_HOMES)
+_HOOKS = {"setup": "embed.sphinx", "load_ipython_extension": "embed.jupyter"}
+"""What Sphinx and IPython look for in a module that they are told to load."""
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    home = _HOMES.get(name) or _HOOKS.get(name)
+    if home is None:
         raise AttributeError(f"module 'qldsl' has no attribute {name!r}")
-    return getattr(import_module(f"qldsl.{_HOMES[name]}"), name)
+    return getattr(import_module(f"qldsl.{home}"), name)
 
 
 def __dir__() -> list[str]:

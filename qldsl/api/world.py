@@ -15,6 +15,7 @@ from qldsl.api.result import Evaluated, Interrupted, Learned, Result, Traced
 from qldsl.compiler.compile import Compiled, Overrides
 from qldsl.diagnostics import Diagnostic, Problems, Source, UsageError
 from qldsl.engine.exact import iterate, table_of
+from qldsl.extras import require
 from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.settings import BUDGETS, TOLERANCE
 from qldsl.words import counted, figure
@@ -181,6 +182,19 @@ class World:
                 names[model.pair_state[pair]], names[landing], action, action=action, chance=chance, reward=reward
             )
         return graph
+
+    def to_gymnasium(self, **keywords: Any) -> Any:
+        """The world as a Gymnasium environment."""
+        require("gymnasium", "gym", "`to_gymnasium`")
+        from qldsl.api.environment import WorldEnv
+
+        return WorldEnv(self, **keywords)
+
+    def export(self, format: str) -> str | bytes:
+        """The model for other tools, as `qldsl export` writes it."""
+        from qldsl.formats.export import export
+
+        return export(self.model, format)
 
     def to_sparse(self) -> Sparse:
         from scipy.sparse import csr_array

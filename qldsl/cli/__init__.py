@@ -17,7 +17,11 @@ _COMMANDS = {
     "check": "check",
     "trace": "lab",
     "compare": "lab",
+    "import": "convert",
+    "export": "convert",
+    "render": "render",
     "example": "example",
+    "lsp": "lsp",
 }
 
 

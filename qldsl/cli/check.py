@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from qldsl.api.files import Files
 from qldsl.cli import shared, terminal
 from qldsl.diagnostics import UsageError, WorldError
 from qldsl.words import counted
@@ -25,7 +24,7 @@ def check(paths: tuple[str, ...], **given: Any) -> None:
     worlds = claims = errors = warnings = 0
     for file in _files(paths):
         try:
-            world = shared.open_world(file, given, Files())
+            world = shared.open_world(file, given, shared.tracked_files())
             diagnostics = world.check()
             claims += len(world.compiled.claims)
         except WorldError as error:

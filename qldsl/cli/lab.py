@@ -7,7 +7,6 @@ import click
 
 from qldsl.api import comparing
 from qldsl.api.cluster import dask_executor
-from qldsl.api.files import Files
 from qldsl.api.result import Interrupted
 from qldsl.cli import shared, terminal
 from qldsl.render import formats
@@ -32,7 +31,7 @@ def trace(file: str, routes: tuple[str, ...], **given: Any) -> None:
       qldsl trace house.world --episodes 3 --format csv
     """
     show = shared.shown(given)
-    world, output = shared.prepare(file, given, formats(Trace), Files())
+    world, output = shared.prepare(file, given, formats(Trace))
     output.write(world.trace(routes, learner=given["learner"], **shared.settings(given)).render(output.format, show))
 
 
@@ -56,7 +55,7 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
     varied = {
         name: [value.strip() for value in text.split(",")] for name, text in shared.assignments("--vary", vary).items()
     }
-    world, output = shared.prepare(file, given, formats(ComparisonReport), Files())
+    world, output = shared.prepare(file, given, formats(ComparisonReport))
     interrupted = False
     try:
         with dask_executor(scheduler) if scheduler else nullcontext() as executor, terminal.progress_bar() as progress:

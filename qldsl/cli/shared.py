@@ -22,6 +22,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 Given = dict[str, Any]
 """A command's options, by name."""
 
+TRACKED = "qldsl.files"
 _SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html"}
 
 
@@ -88,6 +89,13 @@ def shown(given: Given, has_verdict: bool = True) -> tuple[str, ...] | None:
     return options.sections(",".join(given["show"]), has_verdict) if given["show"] else None
 
 
+def tracked_files(roots: list[Path] | None = None) -> Files:
+    """A reader whose files the command remembers, in `context.meta[TRACKED]`, for `--watch`."""
+    files = Files(roots)
+    click.get_current_context().meta.setdefault(TRACKED, []).append(files)
+    return files
+
+
 def open_world(file: str, given: Given, files: Files) -> World:
     if file == "-":
         try:
@@ -137,9 +145,9 @@ class Output:
             raise click.exceptions.Exit(terminal.WRONG) from None
 
 
-def prepare(file: str, given: Given, formats: Sequence[str], files: Files) -> tuple[World, Output]:
+def prepare(file: str, given: Given, formats: Sequence[str]) -> tuple[World, Output]:
     """The world, with its warnings printed, and where its result will go."""
-    output = Output(given, formats)
+    output, files = Output(given, formats), tracked_files()
     world = open_world(file, given, files)
     output.spare(files.read_paths)
     terminal.print_diagnostics(world.warnings)

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from qldsl.api.files import Files
 from qldsl.api.result import Interrupted, Result
 from qldsl.cli import shared, terminal
 from qldsl.diagnostics import UsageError
@@ -32,7 +31,7 @@ def run(file: str, **given: Any) -> None:
       qldsl run house.world --format dot | dot -Tpng > house.png
     """
     show = shared.shown(given)
-    world, output = shared.prepare(file, given, _FORMATS, Files())
+    world, output = shared.prepare(file, given, _FORMATS)
     interrupted = False
     try:
         with terminal.progress_bar() as progress:
@@ -65,7 +64,7 @@ def solve(file: str, policy: str | None, iterations: int | None, seed: int, **gi
     if policy and iterations is not None:
         raise UsageError("give `--policy` or `--iterations`, not both")
     show = shared.shown(given, has_verdict=bool(policy))
-    world, output = shared.prepare(file, given, _FORMATS, Files())
+    world, output = shared.prepare(file, given, _FORMATS)
     output.spare([Path(policy)] if policy else [])
     result: Result = world.evaluate(policy) if policy else world.solve(iterations=iterations, seed=seed)
     output.write(result.render(output.format, show))

@@ -34,7 +34,7 @@ def solve_linear(rows: Rows, states: Ints, pairs: Ints) -> Floats:
         spend(size**3 // 50 + 10_000)
         matrix = np.diag(diagonal)
         np.add.at(matrix, (source, target), weight)
-        return np.linalg.solve(matrix, pay)
+        return np.linalg.solve(matrix, pay).astype(np.float64, copy=False)
     return _solve_sparse(diagonal, source, target, weight, pay)
 
 
