@@ -1,6 +1,7 @@
 """`qldsl example`."""
 
 import click
+from click.shell_completion import CompletionItem
 
 from qldsl.diagnostics import UsageError
 from qldsl.resources import bundled
@@ -14,8 +15,16 @@ def _examples() -> dict[str, str]:
     }
 
 
+def _summary(text: str) -> str:
+    return text.splitlines()[0].removeprefix("# ")
+
+
+def _complete(context: click.Context, parameter: click.Parameter, begun: str) -> list[CompletionItem]:
+    return [CompletionItem(name, help=_summary(text)) for name, text in _examples().items() if name.startswith(begun)]
+
+
 @click.command()
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=_complete)
 def example(name: str | None) -> None:
     """List the bundled worlds, or print one.
 
@@ -27,7 +36,7 @@ def example(name: str | None) -> None:
     if name is None:
         column = max(map(len, examples))
         for stem, text in examples.items():
-            click.echo(f"{stem:<{column}}  {text.splitlines()[0].removeprefix('# ')}")
+            click.echo(f"{stem:<{column}}  {_summary(text)}")
     elif text := examples.get(name.removesuffix(".world"), ""):
         click.echo(text, nl=False)
     else:

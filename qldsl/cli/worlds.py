@@ -7,6 +7,7 @@ import click
 
 from qldsl.api.result import Interrupted, Result
 from qldsl.cli import shared, terminal
+from qldsl.cli.watch import watchable
 from qldsl.diagnostics import UsageError
 from qldsl.render import formats
 from qldsl.report import Report
@@ -21,6 +22,7 @@ _FORMATS = formats(Report)
 @shared.learn_options
 @shared.show_option
 @shared.output_options(_FORMATS)
+@watchable("file")
 def run(file: str, **given: Any) -> None:
     """Learn a world, and grade the result against the exact optimum.
 
@@ -52,6 +54,7 @@ def run(file: str, **given: Any) -> None:
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Draws the pair shown under `goal any`.")
 @shared.show_option
 @shared.output_options(_FORMATS)
+@watchable("file")
 def solve(file: str, policy: str | None, iterations: int | None, seed: int, **given: Any) -> None:
     """Find the exact optimum, with no learning.
 
@@ -65,6 +68,8 @@ def solve(file: str, policy: str | None, iterations: int | None, seed: int, **gi
         raise UsageError("give `--policy` or `--iterations`, not both")
     show = shared.shown(given, has_verdict=bool(policy))
     world, output = shared.prepare(file, given, _FORMATS)
-    output.spare([Path(policy)] if policy else [])
+    if policy and policy != "random":
+        shared.tracked_files().read_paths.append(Path(policy).resolve())
+        output.spare([Path(policy)])
     result: Result = world.evaluate(policy) if policy else world.solve(iterations=iterations, seed=seed)
     output.write(result.render(output.format, show))

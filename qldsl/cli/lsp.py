@@ -1,0 +1,20 @@
+"""`qldsl lsp`."""
+
+import click
+
+from qldsl.extras import require
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors pass this unasked.")
+def lsp() -> None:
+    """Serve an editor by the Language Server Protocol, over stdin and stdout.
+
+    \b
+    Example, as the command that an editor starts:
+      qldsl lsp
+    """
+    require("pygls", "lsp", "`qldsl lsp`")
+    from qldsl.lsp.server import serve
+
+    serve()
