@@ -107,5 +107,5 @@ def _numba() -> Any:
             pass
 
     event.register("numba:compile", Announcer())
-    numba.extending.overload(word, inline="always")(lambda number: lambda number: np.uint64(number))
+    numba.extending.overload(word, jit_options={"forceinline": True})(lambda number: lambda number: np.uint64(number))
     return numba

@@ -109,7 +109,7 @@ def _updates(model: Model, learner: Learner, training: Training) -> list[Update]
             (episode + 1).tolist(),
             (step + 1).tolist(),
             (planned > 0).tolist(),
-            ["AB"[side] if learner.method == "double-q" else "Q" for side in sides],
+            ["QAB"[side] for side in sides],
             model.names(model.pair_state[pairs]),
             model.pair_names(pairs),
             model.reward[outcomes].tolist(),

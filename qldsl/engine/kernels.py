@@ -55,9 +55,9 @@ def expected_sarsa(q: Flat, first: int, last: int, best: float, explore: float, 
 
 
 @helper
-def double_q(other: Flat, favourite: int) -> float:
+def double_q(q: Flat, other_table: int, favourite: int) -> float:
     """Q_B(s′, argmax_a Q_A(s′, a)): one table picks, and the other judges. Equation 6.10."""
-    return other[favourite]
+    return q[word(other_table + favourite)]
 
 
 # Random choices. Update number n draws from a hash of n, so pausing a run never changes it.
@@ -99,13 +99,13 @@ def _sample(first_outcome: Flat, cut: Flat, pair: int, bits: int) -> int:
 @helper
 def _recall(first_outcome: Flat, tally: Flat, pair: int, bits: int) -> int:
     """Dyna-Q's model: an outcome by how often it has been seen, so that chance is learned too."""
-    outcome, seen = word(first_outcome[pair]), 0
-    for each in range(outcome, word(first_outcome[word(pair + 1)])):
+    first, last, seen = word(first_outcome[pair]), word(first_outcome[word(pair + 1)]), 0
+    for each in range(first, last):
         seen += tally[each]
-    pick = int((bits & _LOW) / 2**32 * seen)
-    while pick >= tally[outcome]:
-        pick -= tally[outcome]
-        outcome = word(outcome + 1)
+    pick, outcome = int((bits & _LOW) * 2.0**-32 * seen), first
+    for each in range(first, word(last - 1)):
+        pick -= tally[each]
+        outcome = word(outcome + (pick >= 0))
     return outcome
 
 
@@ -119,6 +119,29 @@ def _rank(q: Flat, first: int, last: int) -> tuple[int, float, float]:
         greedy = pair if value > best else greedy
         best = max(best, value)
     return greedy, best, rival
+
+
+@helper
+def _store(
+    first_pair: Flat, q: Flat, best: Flat, greedy: Flat, rival: Flat, state: int, pair: int, new: float, erratic: bool
+) -> None:
+    """Set an entry, and keep its row's ranking true. A row is scanned only if its leader may have changed.
+
+    Where it is `erratic` whether the pair is the leader, choosing without a branch is faster.
+    """
+    old, top, second, leads = q[pair], best[state], rival[state], pair == greedy[state]
+    q[pair] = new
+    if erratic:
+        best[state], rival[state] = (new if leads else top), max(second, -np.inf if leads else new)
+        if (leads & (new > second)) | ((not leads) & (new < top)) | (new == old):
+            return
+    elif leads and new > second:
+        best[state] = new
+        return
+    elif not leads and new < top:
+        rival[state] = max(second, new)
+        return
+    greedy[state], best[state], rival[state] = _rank(q, word(first_pair[state]), word(first_pair[word(state + 1)]))
 
 
 @helper
@@ -184,13 +207,14 @@ def training_loop(method: int, steady: bool, chancy: bool) -> Kernel:
 
     `steady` is the common case: free episodes, a constant rate and ε, and no log. `best`, `greedy` and
     `rival` keep each state's top value, its pair, and a bound on the rest, so most steps scan no row.
+    Double Q-learning's `q` is three tables end to end: the mean that it acts on, then A, then B.
     """
 
     def train(
         world: Flat, table: Flat, plan: Flat, extras: Flat, episodes: Flat, cursor: Flat, done: int, pause: int
     ) -> int:
         first_pair, first_outcome, cut, next_state, reward, ends, pair_state, starts, discount = world
-        q, best, greedy, rival, tally, visits, table_a, table_b, tried = table
+        q, best, greedy, rival, tally, visits, tried = table
         (key, limit, planning, rate, last_rate, rate_kind, explore, last_explore, is_softmax, by_episode, span) = plan
         falling, itinerary, forced, log = extras
         episode_reward, episode_steps, episode_opening, running = episodes
@@ -200,7 +224,8 @@ def training_loop(method: int, steady: bool, chancy: bool) -> Kernel:
         softmax = not steady and is_softmax
         led = not steady and len(itinerary) > 0
         sweeping = led and len(forced) == 0
-        owed = recorded = logged = side = 0
+        n_states, n_pairs, side = len(ends), len(pair_state), word(0)
+        owed = recorded = logged = 0
         while updates < pause:
             bits = draw(word(key), updates)
             planned = method == DYNA_Q and owed > 0
@@ -230,7 +255,7 @@ def training_loop(method: int, steady: bool, chancy: bool) -> Kernel:
                 outcome = _sample(first_outcome, cut, pair, bits)
             landing, paid = word(next_state[outcome]), reward[outcome]
 
-            entries = q
+            shift = word(0)
             if method == SARSA:
                 if led and not sweeping and position > 0:
                     next_pair = word(itinerary[position])
@@ -242,43 +267,34 @@ def training_loop(method: int, steady: bool, chancy: bool) -> Kernel:
                 ahead = expected_sarsa(q, first, last, best[landing], explore, softmax)
             elif method == DOUBLE_Q:
                 coin = draw(bits, 2)
-                side = (coin >> 63) & 1
-                entries, other = (table_b, table_a) if side else (table_a, table_b)
-                first, last = word(first_pair[landing]), word(first_pair[word(landing + 1)])
-                next_pair, top, second = _rank(entries, first, last)
-                if second == top:
-                    next_pair = _among_best(entries, first, last, top, coin)
-                ahead = double_q(other, next_pair)
+                side = word(1 + (coin >> 63))
+                shift, row = word(side * n_pairs), word(landing + side * n_states)
+                next_pair = word(_act(first_pair, q, best, greedy, rival, row, 0.0, False, coin) - shift)
+                ahead = double_q(q, word((3 - side) * n_pairs), next_pair)
             else:
                 ahead = q_learning(best, landing)
 
+            entry = word(pair + shift)
             if not steady:
-                counter = word(pair + side * len(q))
-                visits[counter] += 1
-                rate = _rate(rate_kind, first_rate + (last_rate - first_rate) * along, visits[counter], falling)
-            old = entries[pair]
-            entries[pair] = new = blend(old, rate, paid, discount, ahead)
+                visits[entry] += 1
+                rate = _rate(rate_kind, first_rate + (last_rate - first_rate) * along, visits[entry], falling)
+            old = q[entry]
+            new = blend(old, rate, paid, discount, ahead)
+            _store(first_pair, q, best, greedy, rival, word(here + side * n_states), entry, new, method == DYNA_Q)
+            if method == DOUBLE_Q:
+                mean = (q[word(pair + n_pairs)] + q[word(pair + 2 * n_pairs)]) / 2
+                _store(first_pair, q, best, greedy, rival, here, pair, mean, False)
             if not steady and len(log):
                 for field in (float(pair), float(outcome), float(next_pair), float(side), old, ahead, rate, new):
                     log[logged] = field
                     logged += 1
-            if method == DOUBLE_Q:
-                q[pair] = new = (table_a[pair] + table_b[pair]) / 2
-
-            if pair == greedy[here] and new > rival[here]:
-                best[here] = new
-            elif pair != greedy[here] and new < best[here]:
-                rival[here] = max(rival[here], new)
-            else:
-                first, last = word(first_pair[here]), word(first_pair[word(here + 1)])
-                greedy[here], best[here], rival[here] = _rank(q, first, last)
 
             if planned:
                 continue
             if method == DYNA_Q:
                 owed = planning
-                if tried[word(len(q) + pair)] == 0:
-                    tried[word(len(q) + pair)], tried[n_tried] = 1, pair
+                if tried[word(n_pairs + pair)] == 0:
+                    tried[word(n_pairs + pair)], tried[n_tried] = 1, pair
                     n_tried += 1
             tally[outcome] += 1
             if sweeping:

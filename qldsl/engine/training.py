@@ -6,7 +6,7 @@ import numpy as np
 
 from qldsl.engine import kernels
 from qldsl.engine.sampler import Sampler, stream, unsigned
-from qldsl.model.rows import Floats, Ints
+from qldsl.model.rows import Floats, Ints, offsets
 from qldsl.settings import METHODS, Learner, Value
 
 RATE_KINDS = {"average": kernels.AVERAGE, "falling": kernels.FALLING}
@@ -30,7 +30,6 @@ class Training:
         model, settings = sampler.model, learner.settings
         method = METHODS.index(learner.method)
         self.learner = learner
-        self.q = sampler.initial_table(learner)
         self.tally = np.zeros(model.n_outcomes, np.int64)
         self.log: list[Floats] = []
         self.episodes_done = 0
@@ -46,18 +45,21 @@ class Training:
         self._update_budget = steps * self._per_step
         if not len(starts) and not len(self._itinerary):  # every episode is over before it begins
             self._episode_budget = self._update_budget = 0
-        self._world = (*sampler.arrays, model.ends, unsigned(model.pair_state), unsigned(starts), model.discount)
+        tables = 3 if method == kernels.DOUBLE_Q else 1
+        first_pair = unsigned(offsets(np.tile(np.diff(model.first_pair), tables)))
+        self._world = (first_pair, *sampler.arrays[1:], model.ends, unsigned(model.pair_state), unsigned(starts), model.discount)
 
         rate, explore = settings["rate"], settings.get("explore", Value.of(0))
         steady = rate.kind == explore.kind == "number" and not logged and not len(self._itinerary)
         self._loop = kernels.training_loop(method, steady, model.n_outcomes > model.n_pairs)
-        best, rival, greedy = (np.empty(model.n_states), np.empty(model.n_states), np.empty(model.n_states, np.uint32))
-        kernels.rank_rows(model.n_pairs, sampler.arrays[0], self.q, best, greedy, rival)
-        tables = 2 if method == kernels.DOUBLE_Q else 1
-        twins = [self.q.copy() if tables == 2 else self.q for _ in "AB"]
-        visits = np.zeros(0 if steady else tables * model.n_pairs, np.int64)
+        entries = np.tile(sampler.initial_table(learner), tables)
+        self.q = entries[: model.n_pairs]
+        best, rival = np.empty((2, tables * model.n_states))
+        greedy = np.empty(len(best), np.uint32)
+        kernels.rank_rows(len(entries), first_pair, entries, best, greedy, rival)
+        visits = np.zeros(0 if steady else len(entries), np.int64)
         tried = np.zeros(2 * model.n_pairs if method == kernels.DYNA_Q else 0, np.uint32)  # a list, then flags
-        self._table = self.q, best, greedy, rival, self.tally, visits, *twins, tried
+        self._table = entries, best, greedy, rival, self.tally, visits, tried
         self._schedule = (
             *(self._per_step - 1, rate.first, rate.last, RATE_KINDS.get(rate.kind, kernels.SCHEDULED)),
             *(explore.first, explore.last, explore.kind == "softmax"),
