@@ -1,0 +1,43 @@
+"""The files that hold worlds, and checking one as `qldsl check` and pytest both do."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+
+from qldsl.api.files import Files, Unreadable, decode
+from qldsl.diagnostics import Diagnostic, WorldError
+from qldsl.embed import markdown, rest
+from qldsl.embed.fence import Document, Fence
+
+MARKDOWN = (".md", ".markdown")
+FINDERS: dict[str, Callable[[Document], list[Fence]]] = {**dict.fromkeys(MARKDOWN, markdown.find), ".rst": rest.find}
+WORLD = ".world"
+_NOT_SOURCES = ("node_modules", "site-packages", "_build")
+
+
+def walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
+    """The files under a folder, in order. Hidden folders, installed packages and Sphinx's output are passed over."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _NOT_SOURCES)
+        yield from (Path(parent, name) for name in sorted(names) if Path(name).suffix.lower() in suffixes)
+
+
+def read_bytes(path: Path, files: Files) -> bytes:
+    try:
+        return files.read(path)
+    except Unreadable as error:
+        raise WorldError([Diagnostic("error", f"cannot read this file: {error}", str(path))]) from None
+
+
+def as_document(data: bytes, path: Path) -> Document:
+    return Document(decode(data, str(path)), path.parent)
+
+
+def fences_in(path: Path, files: Files) -> list[Fence]:
+    return FINDERS[path.suffix.lower()](as_document(read_bytes(path, files), path))
+
+
+def short(path: str | Path) -> Path:
+    """The path as diagnostics give it: from the current folder, if it lies there."""
+    whole = Path(path).absolute()
+    return whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole

@@ -1,0 +1,113 @@
+"""Finds the `world` fences of a Markdown document, in GitHub's, MkDocs' and MyST's dialects at once."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block, make_fence_rule
+from markdown_it.token import Token
+
+from qldsl.diagnostics import Diagnostic, WorldError
+from qldsl.embed import rest
+from qldsl.embed.fence import LANGUAGE, Document, Fence
+
+_DEEPEST = 50
+_INFO = re.compile(r"\s*(\{[^\s{}]+\}|\S*)(.*)", re.DOTALL)
+_INDENTING = re.compile(r"(?:!!!|\?\?\?\+?|===[!+]*|:|\[\^[^\]\s]+\]:)[ \t]+\S")
+"""Opens an admonition, a folded one, a tab, a definition or a footnote."""
+_VERBATIM_HTML = re.compile(r"<(?:!--|(?:pre|script|style|textarea)\b)", re.IGNORECASE)
+_COLON_DIRECTIVE = re.compile(r":{3,}+[ \t]*\{")
+_colon_fence = make_fence_rule(markers=(":",), disallow_marker_in_info=())
+
+
+def find(document: Document) -> list[Fence]:
+    """Every fence that some build would run, those in MyST directives included."""
+    return list(_within(document, document.source.text, 0, 0))
+
+
+def blocks(text: str) -> list[Token]:
+    """The block tokens, in order. What a MyST directive holds is left as the text of one fence."""
+    return _parser().parse(text if text.endswith("\n") else text + "\n")
+
+
+def as_fence(document: Document, token: Token, offset: int = 0) -> Fence | None:
+    """The token as a world, if it is one. It was parsed from a text that begins `offset` lines into the document."""
+    name, head = _name(token)
+    if name not in (LANGUAGE, f"{{{LANGUAGE}}}"):
+        return None
+    first, end = lines_of(token)
+    body = token.content.split("\n")[:-1]
+    return Fence(document, offset + first + 1, head, body, closed=end - first == len(body) + 2)
+
+
+def lines_of(token: Token) -> tuple[int, int]:
+    """From 0, the end excluded."""
+    first, end = token.map or (0, 0)
+    return first, end
+
+
+def margin(line: str) -> str:
+    """What goes before a new line, for it to stay in the list or quote of this line that closes a fence."""
+    before = line.rstrip().rstrip("`~:")
+    return before + " " if before.endswith(">") else before
+
+
+def _name(token: Token) -> tuple[str, str]:
+    found = _INFO.match(token.info) if token.type == "fence" else None
+    return (found[1].lower(), found[2]) if found else ("", "")
+
+
+def _within(document: Document, text: str, offset: int, depth: int) -> Iterator[Fence]:
+    if depth > _DEEPEST:
+        message = f"directives are nested more than {_DEEPEST} deep here"
+        raise WorldError([Diagnostic("error", message, document.source.name, offset)])
+    if LANGUAGE not in text.lower():
+        return
+    for token in blocks(text):
+        name, inside = _name(token)[0], offset + lines_of(token)[0] + 1
+        if fence := as_fence(document, token, offset):
+            yield fence
+        elif name == "{eval-rst}":
+            yield from rest.find_in(document, token.content, inside)
+        elif name.startswith("{") and name.endswith("}") and name[1:-1] not in rest.VERBATIM:
+            yield from _within(document, token.content, inside, depth + 1)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * _DEEPEST}).disable(["inline", "text_join", "reference"])
+    interrupts = ["paragraph", "blockquote", "list"]
+    parser.block.ruler.before("fence", "indenting", _indenting, {"alt": interrupts})
+    parser.block.ruler.before("fence", "colon_directive", _colon_directive, {"alt": interrupts})
+    parser.block.ruler.at("html_block", _verbatim_html, {"alt": interrupts})
+    return parser
+
+
+def _opens(pattern: re.Pattern[str], state: StateBlock, line: int) -> bool:
+    start = state.bMarks[line] + state.tShift[line]
+    return not state.is_code_block(line) and bool(pattern.match(state.src, start, state.eMarks[line]))
+
+
+def _indenting(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Python-Markdown's containers hold what is indented by four, which CommonMark takes for code."""
+    if not _opens(_INDENTING, state, line):
+        return False
+    if not silent:
+        outer = state.blkIndent
+        state.blkIndent, state.line = state.sCount[line] + 4, line + 1
+        state.push("indented_open", "div", 1)
+        state.md.block.tokenize(state, line + 1, end)
+        state.push("indented_close", "div", -1)
+        state.blkIndent = outer
+    return True
+
+
+def _colon_directive(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Only with a name in braces, since mkdocstrings' `::: module` is never closed."""
+    return _opens(_COLON_DIRECTIVE, state, line) and _colon_fence(state, line, end, silent)
+
+
+def _verbatim_html(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A comment hides a fence, but in MkDocs a `<div>` or `<details>` does not."""
+    return _opens(_VERBATIM_HTML, state, line) and html_block(state, line, end, silent)

@@ -1,0 +1,177 @@
+"""A fence's options: `name=value` after the word `world`, or `:name: value` on its first lines."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from qldsl import limits
+from qldsl.api import options as keywords
+from qldsl.compiler.compile import Overrides
+from qldsl.diagnostics import Diagnostic, UsageError, WorldError
+from qldsl.embed.fence import Fence
+from qldsl.settings import OTHER_NAMES, SETTINGS
+from qldsl.words import did_you_mean, listed
+
+_LONGEST = 1000
+_INLINE = re.compile(r"""([^\s=]*)(?:=(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|((?:\([^()]*\)|\S)*)))?""")
+_FIELD = re.compile(r"\s*:([^\s:]+):(.*)")
+_SWITCH = {"": True, "true": True, "yes": True, "false": False, "no": False}
+
+
+class Written(NamedTuple):
+    """One option, and where it stands."""
+
+    name: str
+    value: str
+    row: int
+    columns: tuple[int, int]
+
+
+@dataclass
+class Options:
+    first_row: int
+    """Where the world itself begins."""
+    values: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, float] = field(default_factory=dict)
+    written: dict[str, Written] = field(default_factory=dict)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.values.get(name, default)
+
+    @property
+    def overrides(self) -> Overrides:
+        return keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
+
+    @property
+    def learning(self) -> dict[str, Any]:
+        """The keywords of `World.learn`."""
+        return {name: self.values[name] for name in ("learner", "method", *SETTINGS) if name in self.values}
+
+    @property
+    def solves(self) -> bool:
+        return self.get("solve", False) or "iterations" in self.values or "policy" in self.values
+
+    def error(self, fence: Fence, name: str, message: str, hint: str = "") -> Diagnostic:
+        """An error at this option, or at the fence if it has none such."""
+        where = self.written.get(name)
+        return fence.error(message, hint, where.row, where.columns) if where else fence.error(message, hint)
+
+
+def read(fence: Fence, extra: tuple[str, ...] = ()) -> Options:
+    """Raises WorldError with every mistake. `extra` names more options, whose values are text."""
+    rows = (row for row, text in enumerate(fence.body, 1) if text.strip() and not _FIELD.match(text))
+    options = Options(first_row=next(rows, len(fence.body) + 1))
+    readers = _READERS | dict.fromkeys(extra, _text)
+    errors = []
+    for option in _written(fence, options.first_row):
+        try:
+            _take(options, option, readers)
+        except UsageError as error:
+            errors.append(fence.error(str(error), "", option.row, option.columns))
+            if len(errors) == limits.ERRORS:
+                break
+    errors = errors or [options.error(fence, name, message) for name, message in _conflicts(fence, options)]
+    if errors:
+        raise WorldError(errors)
+    return options
+
+
+def _written(fence: Fence, first_row: int) -> Iterator[Written]:
+    for row in range(first_row):
+        text = fence.text(row)
+        if len(text.strip()) > _LONGEST:
+            raise WorldError([fence.error(f"a line of options may have {_LONGEST:,} characters at most", row=row)])
+        if row and (found := _FIELD.match(text)):
+            yield Written(found[1], found[2].strip(), row, (found.start(1) - 1, len(text.rstrip())))
+        elif not row:
+            for found in _INLINE.finditer(text):
+                if found[0]:
+                    yield Written(found[1], found[2] or found[3] or found[4] or "", row, found.span())
+
+
+def _take(options: Options, option: Written, readers: dict[str, Callable[[str, str], Any]]) -> None:
+    name = option.name.lower()
+    if name not in readers:
+        meant = {**OTHER_NAMES, "gamma": "discount", "caption": "title"}.get(name)
+        advice = f"; it is called `{meant}` here" if meant else did_you_mean(name, readers)
+        known = f"; write NAME=VALUE, quoted if it has spaces, for {listed(list(readers), most=len(readers))}"
+        raise UsageError(f"there is no option `{option.name}`{advice or known}")
+    if name in options.written and name != "set":
+        raise UsageError(f"`{name}` is given twice")
+    options.written[name] = option
+    value = readers[name](name, option.value)
+    if name == "set":
+        options.params |= value
+    else:
+        options.values[name] = value
+
+
+def _conflicts(fence: Fence, options: Options) -> Iterator[tuple[str, str]]:
+    if options.get("file") and options.first_row <= len(fence.body):
+        yield "file", "this fence has both a `file` and a world of its own; remove one"
+    if "iterations" in options.values and "policy" in options.values:
+        yield "policy", "give `policy` or `iterations`, not both"
+    if options.solves:
+        for name in options.learning.keys() - {"seed"}:
+            yield name, f"this fence solves its world and learns nothing, so it would ignore `{name}`"
+        if "verdict" in options.get("show", ()) and "policy" not in options.values:
+            yield "show", "the exact optimum has no verdict: that section grades a learner or a policy"
+
+
+def _text(name: str, value: str) -> str:
+    if not value.strip():
+        raise UsageError(f"`{name}` needs a value, with no space around the `=`")
+    return value
+
+
+def _switch(name: str, value: str) -> bool:
+    if value.lower() not in _SWITCH:
+        raise UsageError(f"`{name}` is `true` or `false`, not `{value}`")
+    return _SWITCH[value.lower()]
+
+
+def _show(name: str, value: str) -> tuple[str, ...]:
+    return () if value.lower() == "none" else keywords.sections(_text(name, value), has_verdict=True)
+
+
+def _set(name: str, value: str) -> dict[str, float]:
+    pairs = [pair.partition("=") for pair in value.split(",")]
+    if not all(parameter.strip() and number for parameter, _, number in pairs):
+        raise UsageError(f"`{name}` takes NAME=N, as in `set=slip=0.1`")
+    params = {parameter.strip(): number for parameter, _, number in pairs}
+    return dict(keywords.overrides(params, None, None, None).params)
+
+
+def _discount(name: str, value: str) -> float | None:
+    return keywords.overrides(None, _text(name, value), None, None).discount
+
+
+def _iterations(name: str, value: str) -> int:
+    number = keywords.number(f"`{name}`", _text(name, value))
+    if number < 0 or not number.is_integer():
+        raise UsageError(f"`{name}` must be a whole number from 0 up, not `{value}`")
+    return int(number)
+
+
+def _policy(name: str, value: str) -> str:
+    if value != "random":
+        raise UsageError(f"in a fence, `{name}` can only be `random`")
+    return value
+
+
+def _setting(name: str, value: str) -> str:
+    keywords.setting(name, _text(name, value))
+    return value
+
+
+_READERS: dict[str, Callable[[str, str], Any]] = {
+    "show": _show,
+    **dict.fromkeys(("source", "picture", "solve"), _switch),
+    **dict.fromkeys(("file", "title", "from", "to", "learner", "method"), _text),
+    "set": _set,
+    "discount": _discount,
+    "iterations": _iterations,
+    "policy": _policy,
+    **dict.fromkeys(SETTINGS, _setting),
+}

@@ -1,0 +1,147 @@
+"""What every tool does with a fence: compile it, test its claims and find its result, confined and on a budget."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from qldsl.api.files import Files, Unreadable
+from qldsl.api.loading import build, load_bytes
+from qldsl.api.result import Result
+from qldsl.api.world import World
+from qldsl.budget import OverBudget, budget, spend
+from qldsl.compiler.compile import Overrides
+from qldsl.diagnostics import Diagnostic, UsageError, WorldError
+from qldsl.embed import costs, options
+from qldsl.embed.fence import Excerpt, Fence
+from qldsl.embed.options import Options
+from qldsl.words import figure
+
+
+@dataclass
+class Ready:
+    """A fence that is right, and what it asks to be shown."""
+
+    options: Options
+    world: World
+    result: Result | None
+    """None under `show=none`."""
+
+    @property
+    def source(self) -> str | None:
+        return self.world.source.text.strip("\n") if self.options.get("source", True) else None
+
+    @property
+    def text(self) -> str | None:
+        """The result as the command line prints it."""
+        return self.result.render("text", self.options.get("show")) if self.result else None
+
+
+@dataclass
+class Outcome:
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    claims: int = 0
+    shown: list[str] = field(default_factory=list)
+    """What `present` made of it."""
+    ready: Ready | None = None
+    """None if there is an error."""
+
+
+def run(
+    fence: Fence,
+    files: Files,
+    allowance: float = 1,
+    present: Callable[[Ready], list[str]] = lambda ready: [],
+    extra_options: tuple[str, ...] = (),
+) -> Outcome:
+    """Every fault is a diagnostic in the outcome. `allowance` multiplies the budget, which covers `present` too."""
+    outcome = Outcome()
+    try:
+        with _as_diagnostics(fence, allowance):
+            if not fence.closed:
+                raise WorldError([fence.error("this fence is never closed", "end it with the marks that open it")])
+            given = options.read(fence, extra_options)
+            world = _checked(fence, given, _Metered(files), outcome)
+            if not has_errors(outcome.diagnostics):
+                ready = Ready(given, world, _result(world, given))
+                outcome.shown, outcome.ready = present(ready), ready
+    except WorldError as error:
+        outcome.diagnostics += error.diagnostics
+    outcome.diagnostics = _in_the_document(fence, outcome.diagnostics)
+    return outcome
+
+
+def has_errors(diagnostics: list[Diagnostic]) -> bool:
+    return any(each.severity == "error" for each in diagnostics)
+
+
+@contextmanager
+def _as_diagnostics(fence: Fence, allowance: float) -> Iterator[None]:
+    try:
+        with budget(int(min(allowance, 1e9) * costs.BUDGET)):
+            yield
+    except (OverBudget, MemoryError):
+        message = f"this world needs more work than a fence's budget of {figure(allowance)} allows"
+        hint = "make it smaller, or learn or show less; or raise `budget` in the site's config, or give `--budget`"
+        raise WorldError([fence.error(message, hint)]) from None
+    except UsageError as error:
+        raise WorldError([fence.error(str(error))]) from None
+
+
+class _Metered(Files):
+    """Charges for each file that another reader reads, since parsing does not count its own work."""
+
+    def __init__(self, files: Files) -> None:
+        self._files, self.roots, self.read_paths = files, files.roots, files.read_paths
+
+    def read(self, path: Path) -> bytes:
+        data = self._files.read(path)
+        spend(costs.of_text(len(data)))
+        return data
+
+
+def _checked(fence: Fence, given: Options, files: Files, outcome: Outcome) -> World:
+    overrides = given.overrides
+    if given.get("file") is None:
+        excerpt = Excerpt(fence, given.first_row)
+        if not excerpt.text.strip():
+            raise WorldError([fence.error("this fence is empty", "write a world in it, or give `file=NAME.world`")])
+        spend(costs.of_text(len(excerpt.text)))
+        world = claimed = build(excerpt, overrides, files, fence.document.folder, given.get("title", "world"))
+    else:
+        path = fence.document.folder / given.get("file")
+        try:
+            data = files.read(path)
+        except Unreadable as error:
+            message, hint = f"cannot read `{given.get('file')}`: {error}", "the path is relative to this document"
+            raise WorldError([given.error(fence, "file", message, hint)]) from None
+        # A file's claims are about the file as it is written, whatever one page changes.
+        world = claimed = load_bytes(data, path, Overrides(), files)
+        if overrides != Overrides():
+            world = claimed.rebuild(overrides)
+    outcome.claims = len(claimed.compiled.claims)
+    outcome.diagnostics += claimed.check()
+    return world
+
+
+def _result(world: World, given: Options) -> Result | None:
+    if given.get("show") == ():
+        return None
+    spend(costs.of_showing(world.model, given.get("show") or (), given.get("picture", True)))
+    if given.get("policy"):
+        return world.evaluate(given.get("policy"))
+    if given.solves:
+        seed = int(options.keywords.number("`seed`", given.get("seed", 0)))
+        return world.solve(iterations=given.get("iterations"), seed=seed)
+    return world.learn(**given.learning)
+
+
+def _in_the_document(fence: Fence, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """Quote the document's lines, margins and all; and say which fence a fault in another file came through."""
+    name = fence.document.source.name
+    own = [each._replace(source_line=fence.quote(each.line - fence.line)) for each in diagnostics if each.file == name]
+    others = [each._replace(file=os.path.normpath(each.file)) for each in diagnostics if each.file != name]
+    if has_errors(others) and not has_errors(own):
+        own.append(fence.error(f"this fence includes {others[0].file}, which is wrong"))
+    return own + others
