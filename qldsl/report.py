@@ -1,5 +1,6 @@
 """What a command found, ready to be rendered."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,6 +61,23 @@ class Verdict(NamedTuple):
     causes: list[Cause]
 
 
+class Snapshot(NamedTuple):
+    """A learner's table, part of the way through its run."""
+
+    updates: int
+    episodes: int
+    table: Table
+
+
+class Replay(NamedTuple):
+    """How a run went."""
+
+    snapshots: Callable[[int], Iterator[Snapshot]]
+    """Runs it again, with at most so many pauses after the one before any update. The last is at its end."""
+    rewards: Floats
+    """For each episode, undiscounted."""
+
+
 @dataclass(eq=False, repr=False)
 class Report:
     model: Model
@@ -74,6 +92,11 @@ class Report:
     highlight: bool
     """There is one path that matters, so pictures mark it."""
     verdict: Verdict | None
+    source: str = ""
+    """The world's text. Only a page needs this and the next two."""
+    exact: Table | None = None
+    """The optimum, unless `table` is it."""
+    replay: Replay | None = None
 
     @property
     def path_layers(self) -> list[int]:

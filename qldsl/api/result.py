@@ -133,7 +133,9 @@ class Result:
         if format == "json":
             wanted = set(SECTIONS)
         else:
-            wanted = {"policy", "path", "verdict"} | (set() if isinstance(self, Learned) else {"values"})
+            wanted = {"policy", "path", "verdict"} | (
+                set() if isinstance(self, Learned) and format == "text" else {"values"}
+            )
             if not model.layout.n_cells and model.n_states <= FEW:
                 wanted |= {"r", "q"}
         return tuple(name for name in SECTIONS if name in wanted and (has_verdict or name != "verdict"))

@@ -7,7 +7,13 @@ from qldsl.report import ComparisonReport, Report, Trace
 from qldsl.words import listed
 
 _RENDERERS: dict[type, dict[str, str]] = {
-    Report: {"text": "text.report", "json": "json.report", "csv": "csv.report", "dot": "dot.report"},
+    Report: {
+        "text": "text.report",
+        "json": "json.report",
+        "csv": "csv.report",
+        "dot": "dot.report",
+        "svg": "svg.report",
+    },
     Trace: {"text": "lab.trace", "json": "json.trace", "csv": "csv.trace"},
     ComparisonReport: {"text": "lab.comparison", "json": "json.comparison", "csv": "csv.comparison"},
 }

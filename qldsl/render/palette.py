@@ -1,0 +1,41 @@
+"""The colours of every picture. They build on Okabe and Ito's, and no meaning rests on hue alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qldsl.model.rows import Floats, Ints
+
+PAPER, INK, FAINT, RULE = "#ffffff", "#1b1f24", "#57606a", "#c5ccd3"
+BEST, PATH, REST = "#0067a3", "#d55e00", "#969da5"
+GOAL, TRAP, START, ITEM = "#8fdcbe", "#f5b08a", "#f7ec7a", "#e69f00"
+PORTAL, PORTAL_INK, WIND = "#f3dcea", "#94386c", "#00614a"
+OBSTACLE, BLANK = "#454c54", "#e6e6e3"
+
+_ANCHORS = np.array([(247, 251, 255), (176, 211, 236), (74, 152, 212)])
+SHADES = [
+    "#" + bytes(round(np.interp(at, (0, 0.5, 1), channel)) for channel in _ANCHORS.T).hex()
+    for at in np.linspace(0, 1, 48)
+]
+"""From the lowest value to the highest. Lightness falls steadily, and INK reads on them all."""
+
+
+class Scale(NamedTuple):
+    """Maps values to SHADES."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def spanning(cls, *values: Floats) -> "Scale":
+        known = np.concatenate([part[np.isfinite(part)] for part in values])
+        return cls(float(known.min()), float(known.max())) if len(known) else cls(0.0, 0.0)
+
+    def levels(self, values: Floats) -> Ints:
+        """Indices into SHADES, and one past its end for NaN."""
+        share = np.clip((values - self.low) / (self.high - self.low or 1.0), 0, 1)
+        return np.where(np.isnan(values), len(SHADES), np.round(share * (len(SHADES) - 1))).astype(np.uint8)
+
+    def colours(self, values: Floats) -> list[str]:
+        shades = [*SHADES, BLANK]
+        return [shades[level] for level in self.levels(values).tolist()]
