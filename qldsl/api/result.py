@@ -13,12 +13,13 @@ from qldsl.analysis.learning import Run
 from qldsl.analysis.paths import FEW, find_paths, shown_starts
 from qldsl.api import options
 from qldsl.api.history import History
+from qldsl.diagnostics import UsageError
 from qldsl.engine.chain import Chain, evenly
 from qldsl.engine.policy import as_mask, choose
 from qldsl.engine.settling import backup
 from qldsl.model.model import Model, StateName
 from qldsl.model.rows import Floats, Mask
-from qldsl.report import SECTIONS, Path, Report, Table, Trace, Update, Verdict
+from qldsl.report import SECTIONS, Path, Replay, Report, Table, Trace, Update, Verdict
 
 if TYPE_CHECKING:
     from qldsl.api.world import World
@@ -110,6 +111,9 @@ class Result:
             paths=find_paths(model, self.table.chosen, self._taken, starts) if needs_path else [],
             highlight=len(model.starts) == 1 or len(model.layers.goals) > 1 or self.world.overrides.start is not None,
             verdict=self.verdict if "verdict" in sections else None,
+            source=self.world.source.text,
+            exact=self.world.optimum.table if format == "html" and self.table is not self.world.optimum.table else None,
+            replay=self._replay() if format == "html" else None,
         )
 
     def render(self, format: str = "text", show: Show = None) -> str:
@@ -122,6 +126,28 @@ class Result:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for {self.world.title!r}: {self._method[0]}>"
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.render("svg")
+        except UsageError:
+            return None
+
+    def _repr_html_(self) -> str:
+        """The picture and the verdict; or the text, and why there is no picture."""
+        from qldsl.render.html import paragraph, preformatted, section_html
+
+        report = self.report("svg")
+        try:
+            return render.render(report, "svg") + section_html(report, "verdict")
+        except UsageError as error:
+            return preformatted(str(self).split("\n")) + paragraph(f"Not drawn: {error}")
+
+    def _replay(self) -> Replay | None:
+        return None
+
     @cached_property
     def _taken(self) -> Mask:
         return as_mask(self.world.model, self.table.chosen)
@@ -132,6 +158,8 @@ class Result:
             return ("q",)
         if format == "json":
             wanted = set(SECTIONS)
+        elif format == "html":
+            wanted = set(SECTIONS) - {"allowed"}
         else:
             wanted = {"policy", "path", "verdict"} | (
                 set() if isinstance(self, Learned) and format == "text" else {"values"}
@@ -148,6 +176,8 @@ class Learned(Result):
         self.updates = run.engine.updates
         self.gave_up = run.gave_up
         """An automatic run stopped short of its target."""
+        self.is_replayable = True
+        """The seed alone fixes the run, as it does unless a trace forced its steps."""
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -161,6 +191,9 @@ class Learned(Result):
     @cached_property
     def history(self) -> History:
         return History(self.run)
+
+    def _replay(self) -> Replay | None:
+        return Replay(self.history.snapshots, self.history.reward) if self.is_replayable else None
 
 
 class Evaluated(Result):
@@ -190,6 +223,7 @@ class Traced:
 
     def __init__(self, result: Learned, steps: list[Update]) -> None:
         self.result, self.steps = result, steps
+        result.is_replayable = False
 
     def render(self, format: str = "text", show: Show = None) -> str:
         report = self.result.report(format, show or "q")

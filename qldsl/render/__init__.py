@@ -13,9 +13,16 @@ _RENDERERS: dict[type, dict[str, str]] = {
         "csv": "csv.report",
         "dot": "dot.report",
         "svg": "svg.report",
+        "html": "page.report",
     },
     Trace: {"text": "lab.trace", "json": "json.trace", "csv": "csv.trace"},
-    ComparisonReport: {"text": "lab.comparison", "json": "json.comparison", "csv": "csv.comparison"},
+    ComparisonReport: {
+        "text": "lab.comparison",
+        "json": "json.comparison",
+        "csv": "csv.comparison",
+        "svg": "curves.comparison",
+        "html": "page.comparison",
+    },
 }
 
 

@@ -57,7 +57,7 @@ def bitmap_panel(scene: Scene, table: Table, layer: int, *, with_path: bool) -> 
     marks = set(features) | ({"wall"} if model.layout.walls.any() else set())
     if with_path and scene.path and (shape := _route(scene, layer, pitch)):
         marks.add("path")
-        shapes.trail(board, shape, float(np.clip(0.6 * pitch.min(), 2, 6)), 0.9)
+        shapes.trail(board, shape, float(np.clip(0.6 * pitch.min(), 2, 6)), palette.PATH)
     if scene.shows("policy"):
         across, down = np.ceil(_ARROW_PITCH / pitch).astype(int).tolist()
         is_sampled = (cells % grid.width % across == across // 2) & (cells // grid.width % down == down // 2)
@@ -93,7 +93,7 @@ def _features(scene: Scene, layer: int, states: Ints) -> dict[str, Ints]:
         "obstacle": np.flatnonzero(layout.obstacles),
         "lock": np.concatenate([none, *layout.locks]),
         "portal": np.concatenate([none, *(entrances for entrances, _ in layout.portals)]),
-        "item": np.array([item.place for bit, item in enumerate(model.layers.items) if not layer >> bit & 1], int),
+        "item": np.array(list(scene.waiting_items(layer)), int),
         "start": places[scene.starts[states]],
         "trap": places[model.ends[states] & ~model.goals[states]],
         "goal": places[model.goals[states]],

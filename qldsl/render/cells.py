@@ -31,15 +31,13 @@ class _Cells:
         self.scene, self.table, self.layer, self.wedges = scene, table, layer, wedges
         self.model, self.layout = scene.model, scene.model.layout
         grid, rooms = self.layout.grid, self.layout.rooms.count
-        self.zoom = min(1.3 if wedges else 1, _WIDEST / (_SIDE * max(grid.width, grid.height)))
+        self.zoom = min(1.3 if scene.shows("q") else 1, _WIDEST / (_SIDE * max(grid.width, grid.height)))
         self.has_text = self.zoom >= 0.6
         self.marks: set[str] = set()
         states = scene.layer_states(layer)
         self.states = states[self.model.state_place[states] >= rooms]
         self.state_at = dict(zip(self.model.state_place[self.states].tolist(), self.states.tolist()))
-        self.portals = {place: exits for entrances, exits in self.layout.portals for place in entrances.tolist()}
-        self.locks = {place for places in self.layout.locks for place in places.tolist()}
-        self.items = {item.place: item.name for bit, item in enumerate(self.model.layers.items) if not layer >> bit & 1}
+        self.portals, self.locks, self.items = scene.portals, scene.locks, scene.waiting_items(layer)
         self.winds = np.zeros((self.layout.n_cells, 2))
         for cells, wind in self.layout.winds:
             self.winds[cells] += wind
@@ -104,9 +102,7 @@ class _Cells:
             return
         kind, fill, words = None, palette.BLANK, ""
         if place in self.portals:
-            exits = self.portals[place]
-            target = self.layout.name(exits[0]) if len(exits) == 1 else f"1 of {len(exits)}"
-            kind, fill, words = "portal", palette.PORTAL, f"→ {target}"
+            kind, fill, words = "portal", palette.PORTAL, self.portals[place]
         elif place in self.items:
             kind, fill, words = "item", palette.PAPER, self.items[place]
         elif place in self.locks:
@@ -214,7 +210,7 @@ class _Cells:
         """Where a chosen action leads, if that is sure and no neighbour. Wind has marks of its own."""
         model, jumps = self.model, []
         for place, state in self.state_at.items():
-            pair = self.table.chosen[state]
+            pair = int(self.table.chosen[state])
             if pair >= 0 and len(model.outcomes(pair)) == 1 and not self.winds[place - self.layout.rooms.count].any():
                 landing = int(model.state_place[model.next_state[model.first_outcome[pair]]])
                 if landing >= self.layout.rooms.count:

@@ -10,6 +10,8 @@ PAPER, INK, FAINT, RULE = "#ffffff", "#1b1f24", "#57606a", "#c5ccd3"
 BEST, PATH, REST = "#0067a3", "#d55e00", "#969da5"
 GOAL, TRAP, START, ITEM = "#8fdcbe", "#f5b08a", "#f7ec7a", "#e69f00"
 PORTAL, PORTAL_INK, WIND = "#f3dcea", "#94386c", "#00614a"
+TRAIL = "#ffb866"
+"""The path, where arrows and numbers lie on top of it."""
 OBSTACLE, BLANK = "#454c54", "#e6e6e3"
 
 _ANCHORS = np.array([(247, 251, 255), (176, 211, 236), (74, 152, 212)])

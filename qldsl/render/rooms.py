@@ -41,9 +41,8 @@ class RoomGraph:
         self.sizes = [self._node_size(node) for node in self.nodes]
         index = {node: index for index, node in enumerate(self.nodes)}
         owner = {node: node if node >= 0 else int(self.model.pair_state[~node]) for node in self.nodes}
-        to_go = scene.steps_to_go((owner[link.tail], link.head) for link in self.links if link.head >= 0)
-        # Farthest from a goal first; with no goal, as declared. A point of chance comes just after its state.
-        order = {node: (-to_go.get(state, 0), state, node < 0) for node, state in owner.items()}
+        turn = scene.flow(owner.values(), ((owner[link.tail], link.head) for link in self.links if link.head >= 0))
+        order = {node: (turn[state], node < 0) for node, state in owner.items()}  # a point comes just after its state
         edges = [
             Edge(index[link.tail], index[link.head], self._label_size(link), order[link.tail] > order[link.head])
             for link in self.links
@@ -76,7 +75,7 @@ class RoomGraph:
     def _node_lines(self, state: int, table: Table) -> list[str]:
         model = self.model
         lines = [model.layout.name(model.state_place[state])]
-        if len(self.scene.layers) > 1:
+        if len(self.scene.layers) > 1 and self.links:
             lines.append(model.layer_name(int(model.state_layer[state])).strip())
         if self.scene.shows("values"):
             lines.append(value_text(table, state) if not model.ends[state] else "")

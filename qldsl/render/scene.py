@@ -60,13 +60,31 @@ class Scene:
         """What sets a layer apart, such as `with key`."""
         return self.model.layer_name(layer).strip() or ("empty-handed" if len(self.layers) > 1 else "")
 
+    def waiting_items(self, layer: int) -> dict[int, str]:
+        """The items that still lie in their places, by place."""
+        return {item.place: item.name for bit, item in enumerate(self.model.layers.items) if not layer >> bit & 1}
+
+    @cached_property
+    def portals(self) -> dict[int, str]:
+        """Where each entrance leads, in words."""
+        layout, found = self.model.layout, dict[int, str]()
+        for entrances, exits in layout.portals:
+            target = layout.name(exits[0]) if len(exits) == 1 else f"1 of {len(exits)}"
+            found |= dict.fromkeys(entrances.tolist(), f"→ {target}")
+        return found
+
+    @cached_property
+    def locks(self) -> set[int]:
+        return {place for places in self.model.layout.locks for place in places.tolist()}
+
     def is_door(self, pair: int) -> bool:
         return FIRST_DOOR <= self.model.pair_action[pair] < FIRST_DOOR + self.model.layout.n_places
 
     @cached_property
     def value_scale(self) -> Scale:
         """Like `q_scale`, it is the same for every snapshot of a run."""
-        return Scale.spanning(*(table.values[self.states] for table in self._tables))
+        states = self.states[~self.model.ends[self.states]]
+        return Scale.spanning(*(table.values[states] for table in self._tables))
 
     @cached_property
     def q_scale(self) -> Scale:
@@ -78,11 +96,13 @@ class Scene:
     def _tables(self) -> list[Table]:
         return [self.report.table, *([self.report.exact] if self.report.exact else [])]
 
-    def steps_to_go(self, edges: Iterable[tuple[int, int]]) -> dict[int, int]:
-        """Each state's fewest edges to a goal. A graph laid out by this flows towards its goals."""
+    def flow(self, states: Iterable[int], edges: Iterable[tuple[int, int]]) -> dict[int, int]:
+        """Each state's turn in a graph that flows to its goals: the farthest first, and otherwise as declared."""
         backward = nx.DiGraph((head, tail) for tail, head in edges)
         goals = [state for state in backward if self.model.goals[state]]
-        return {state: steps for steps, ring in enumerate(nx.bfs_layers(backward, goals)) for state in ring}
+        to_go = {state: steps for steps, ring in enumerate(nx.bfs_layers(backward, goals)) for state in ring}
+        ordered = sorted(set(states), key=lambda state: (-to_go.get(state, 0), state))
+        return {state: turn for turn, state in enumerate(ordered)}
 
 
 def value_text(table: Table, state: int) -> str:

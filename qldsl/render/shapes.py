@@ -10,6 +10,7 @@ from qldsl.words import printable, width
 
 Point = tuple[float, float]
 
+FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 MEANINGS = {
     "start": "start",
     "goal": "goal",
@@ -52,6 +53,16 @@ def add(parent: Element, tag: str, **attributes: str | float) -> Element:
     """A child element; `stroke_width` stands for `stroke-width`."""
     written = {name.replace("_", "-"): v if isinstance(v, str) else number(v) for name, v in attributes.items()}
     return SubElement(parent, tag, written)
+
+
+def card(width: float, height: float, title: str, description: str) -> Element:
+    """An empty picture, with its text alternative."""
+    size = {"width": f"{width:.0f}", "height": f"{height:.0f}", "viewBox": f"0 0 {width:.0f} {height:.0f}"}
+    root = Element("svg", size, xmlns="http://www.w3.org/2000/svg", role="img", style="max-width:100%;height:auto")
+    add(root, "title").text = printable(title)
+    add(root, "desc").text = printable(description)
+    add(root, "rect", x=0.5, y=0.5, width=width - 1, height=height - 1, rx=8, fill=palette.PAPER, stroke=palette.RULE)
+    return root
 
 
 def moved(parent: Element, x: float, y: float, then: str = "", **attributes: str | float) -> Element:
@@ -116,7 +127,7 @@ def outline(parent: Element, role: str | None, x: float, y: float, rx: float, ry
     add(parent, "polygon", points=points((x + a, y + b) for a, b in corners), **style)
 
 
-_PATH_STYLE: dict[str, str | float] = {"stroke": palette.PATH, "stroke_linecap": "round", "stroke_linejoin": "round"}
+_PATH_STYLE: dict[str, str | float] = {"stroke": palette.TRAIL, "stroke_linecap": "round", "stroke_linejoin": "round"}
 _ICONS: dict[str, tuple[str, dict[str, str | float]]] = {
     "obstacle": ("M-8-8h16v16h-16z", {"fill": palette.OBSTACLE}),
     "wall": ("M0-8v16", {"stroke": palette.INK, "stroke_width": 4}),
@@ -130,7 +141,7 @@ _ICONS: dict[str, tuple[str, dict[str, str | float]]] = {
     "wind": ("M-6-5l5 5l-5 5M1-5l5 5l-5 5", {"stroke": palette.WIND, "stroke_width": 1.8}),
     "jump": ("M-9 0h18", {"stroke": palette.PORTAL_INK, "stroke_width": 2, "stroke_dasharray": "4 3"}),
     "chance": ("M-9 0h18", {"stroke": palette.FAINT, "stroke_width": 1.5, "stroke_dasharray": "4 3"}),
-    "path": ("M-7 0h14", {**_PATH_STYLE, "stroke_width": 7, "stroke_opacity": 0.55}),
+    "path": ("M-7 0h14", {**_PATH_STYLE, "stroke_width": 7}),
 }
 
 
@@ -148,6 +159,6 @@ def mark(parent: Element, kind: str, x: float, y: float, radius: float = 8, turn
         label(parent, kind, x, y, 1.7 * radius, text_anchor="middle")
 
 
-def trail(parent: Element, shape: str, thickness: float, opacity: float = 0.55) -> None:
+def trail(parent: Element, shape: str, thickness: float, colour: str = palette.TRAIL) -> None:
     """The path, as a broad stroke."""
-    add(parent, "path", d=shape, fill="none", stroke_width=thickness, stroke_opacity=opacity, **_PATH_STYLE)
+    add(parent, "path", d=shape, fill="none", stroke_width=thickness, **_PATH_STYLE | {"stroke": colour})

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from xml.etree.ElementTree import Element, tostring
 
+import numpy as np
+
 from qldsl.budget import spend
 from qldsl.render import palette, shapes, text
 from qldsl.render.bitmap import bitmap_panel
@@ -12,14 +14,13 @@ from qldsl.render.cells import cell_panel
 from qldsl.render.palette import Scale
 from qldsl.render.rooms import RoomGraph
 from qldsl.render.scene import Scene, brief
-from qldsl.render.shapes import Panel, add, label, shortened, text_width
+from qldsl.render.shapes import FONT, Panel, add, card, label, shortened, text_width
 from qldsl.report import Report, Table
 from qldsl.words import counted, figure, printable
 
 MOST_LAYERS = 24
 MOST_CELLS, MOST_ACROSS = 4_000, 50
 """Past so many cells in all, or so many along a side, a cell is a pixel."""
-FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _PAGE, _NARROWEST, _PAD, _GAP = 900, 340, 16, 16
 
 
@@ -27,26 +28,20 @@ def report(report: Report) -> str:
     return Picture(report).svg(report.table) + "\n"
 
 
-def card(width: float, height: float, title: str, description: str) -> Element:
-    """An empty picture, with its text alternative."""
-    size = {"width": f"{width:.0f}", "height": f"{height:.0f}", "viewBox": f"0 0 {width:.0f} {height:.0f}"}
-    root = Element("svg", size, xmlns="http://www.w3.org/2000/svg", role="img", style="max-width:100%;height:auto")
-    add(root, "title").text = printable(title)
-    add(root, "desc").text = printable(description)
-    add(root, "rect", x=0.5, y=0.5, width=width - 1, height=height - 1, rx=8, fill=palette.PAPER, stroke=palette.RULE)
-    return root
-
-
 class Picture:
     """Its layout and colours are fixed by the report, so each snapshot of a run can be drawn in the same frame."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, *, has_heading: bool = True) -> None:
+        self.has_heading = has_heading
         self.scene = scene = Scene(report, MOST_LAYERS)
         model, layout = scene.model, scene.model.layout
         self.cells = layout.n_cells * len(scene.layers)
         self.is_bitmap = self.cells > MOST_CELLS or max(layout.grid.width, layout.grid.height) > MOST_ACROSS
         self.has_wedges = scene.shows("q") and bool(self.cells) and not self.is_bitmap
         rooms = scene.states[model.state_place[scene.states] < layout.rooms.count]
+        if self.cells and len(scene.layers) > 1 and len(rooms):  # an end once will do, not once for each layer
+            is_first = np.isin(rooms, rooms[np.unique(model.state_place[rooms], return_index=True)[1]])
+            rooms = rooms[is_first] if model.ends[rooms].all() else rooms
         self.rooms = RoomGraph(scene, rooms) if len(rooms) else None
 
     def svg(self, table: Table, *, is_final: bool = True) -> str:
@@ -60,7 +55,7 @@ class Picture:
         method = f"Discount {figure(scene.model.discount, 15)}. {scene.report.method[0]}."
         heading = _flow([_paragraph(title, 17, width, font_weight="bold"), _paragraph(method, 11.5, width)], 0, 2)
         notes = [_paragraph(note, 11.5, width) for note in self._notes(is_final)]
-        parts = [heading, body, _flow(self._key(body.marks), width, 14, 6), *notes]
+        parts = [*[heading] * self.has_heading, body, _flow(self._key(body.marks), width, 14, 6), *notes]
         whole = _flow([part for part in parts if part.height], 0, 10)
         root = card(round(width + 2 * _PAD), round(whole.height + 2 * _PAD), title, self._description(is_final))
         shapes.moved(root, _PAD, _PAD, font_family=FONT, fill=palette.INK).append(whole.group)
