@@ -40,7 +40,7 @@ _STYLE = {
     "grid.color": "#e8ebee",
     "legend.frameon": False,
 }
-_WIDTH, _HEIGHT, _POINTS_AN_INCH = 900, 270, 72
+_WIDTH, _HEIGHT, _POINTS_AN_INCH = 900, 320, 72
 
 
 class Chart(NamedTuple):
@@ -105,6 +105,7 @@ def _figure(title: str, charts: Sequence[Chart], names: Sequence[str]) -> Any:
                 axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.18, linewidth=0)
                 dot = "o" if len(curve.x) == 1 else ""
                 axes.plot(curve.x, curve.mean, color=colour, linestyle=dashes, linewidth=1.4, marker=dot)
+        _frame_the_bulk(axes, chart)
         span = np.concatenate([curve.x for curve in chart.curves if curve])
         if chart.x_name == "updates" and span.max() > 30 * span.min() > 0:
             axes.set_xscale("log")
@@ -118,6 +119,18 @@ def _figure(title: str, charts: Sequence[Chart], names: Sequence[str]) -> Any:
         for entry, name in zip(legend.get_texts(), names):  # set late, or a name that opens with `_` is dropped
             entry.set_text(name)
     return drawing
+
+
+def _frame_the_bulk(axes: Any, chart: Chart) -> None:
+    """A run's first episodes can be so bad that they would flatten all the rest."""
+    curves = [curve for curve in chart.curves if curve and len(curve.x) >= 50]
+    if chart.x_name != "episode" or len(curves) < sum(map(bool, chart.curves)):
+        return
+    later = np.concatenate([curve.mean[len(curve.x) // 20 :] for curve in curves])
+    spread, (bottom, top) = np.ptp(later), axes.get_ylim()
+    if 0 < 4 * spread < np.ptp(np.concatenate([curve.mean for curve in curves])):
+        axes.set_ylim(max(later.min() - spread / 4, bottom), min(later.max() + spread / 4, top))
+        axes.set_xlabel("episode (the first run off the chart)")
 
 
 def _inline(document: bytes) -> ElementTree.Element:

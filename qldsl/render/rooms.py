@@ -41,8 +41,9 @@ class RoomGraph:
         self.sizes = [self._node_size(node) for node in self.nodes]
         index = {node: index for index, node in enumerate(self.nodes)}
         owner = {node: node if node >= 0 else int(self.model.pair_state[~node]) for node in self.nodes}
-        turn = scene.flow(owner.values(), ((owner[link.tail], link.head) for link in self.links if link.head >= 0))
-        order = {node: (turn[state], node < 0) for node, state in owner.items()}  # a point comes just after its state
+        to_go = scene.steps_to_go((owner[link.tail], link.head) for link in self.links if link.head >= 0)
+        # Farthest from a goal first; with no goal, as declared. A point of chance comes just after its state.
+        order = {node: (-to_go.get(state, 0), state, node < 0) for node, state in owner.items()}
         edges = [
             Edge(index[link.tail], index[link.head], self._label_size(link), order[link.tail] > order[link.head])
             for link in self.links

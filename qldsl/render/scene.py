@@ -96,13 +96,11 @@ class Scene:
     def _tables(self) -> list[Table]:
         return [self.report.table, *([self.report.exact] if self.report.exact else [])]
 
-    def flow(self, states: Iterable[int], edges: Iterable[tuple[int, int]]) -> dict[int, int]:
-        """Each state's turn in a graph that flows to its goals: the farthest first, and otherwise as declared."""
+    def steps_to_go(self, edges: Iterable[tuple[int, int]]) -> dict[int, int]:
+        """Each state's fewest edges to a goal, if it has any. A graph ranked by this reads towards its goals."""
         backward = nx.DiGraph((head, tail) for tail, head in edges)
         goals = [state for state in backward if self.model.goals[state]]
-        to_go = {state: steps for steps, ring in enumerate(nx.bfs_layers(backward, goals)) for state in ring}
-        ordered = sorted(set(states), key=lambda state: (-to_go.get(state, 0), state))
-        return {state: turn for turn, state in enumerate(ordered)}
+        return {state: steps for steps, ring in enumerate(nx.bfs_layers(backward, goals)) for state in ring}
 
 
 def value_text(table: Table, state: int) -> str:
