@@ -175,6 +175,6 @@ class Problems:
             lead = "\n" if at_column > 1 else ""
             fixes += [Fix(f"Add `{new}`", at_line, at_column, at_column, f"{lead}{new}\n") for new in add]
         if hint and advice:
-            advice = f" {advice.capitalize()[0]}{advice[1:]}" if hint.endswith("?") else f": {advice}"
+            advice = {"?": f" {advice[0].upper()}{advice[1:]}", ",": f" {advice}"}.get(hint[-1], f": {advice}")
         text = source.text[first:last]
         return Diagnostic(severity, message, source.name, line, column, end_column, text, hint + advice, tuple(fixes))

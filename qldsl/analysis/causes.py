@@ -129,6 +129,5 @@ def _is_overvalued(run: Run, grade: Grade) -> bool:
     model = run.model
     if model.discount < 1 or not grade.stuck.any():
         return False
-    looping = grade.taken & model.for_pairs(grade.stuck)
-    too_high = run.engine.q[looping] > run.optimum.table.q[looping]
-    return bool(looping.any() and too_high.all() and (model.expected_reward[looping] == 0).all())
+    looping = grade.taken & model.for_pairs(grade.stuck) & (model.expected_reward == 0)
+    return bool(looping.any() and (run.engine.q[looping] > run.optimum.table.q[looping]).all())

@@ -52,7 +52,7 @@ def _check_number(optimum: Optimum, problems: Problems, claim: Claim, statement:
         )
         message = f"{subject} {shown}, not {figure(claim.number, 15)}"
         exact = f"{true:.6f}".rstrip("0").rstrip(".") if abs(true) > 0.01 else figure(true)
-        problems.error(statement.number.span, message, "if the world is right", write=exact)
+        problems.error(statement.number.span, message, "if the world is right,", write=exact)
 
 
 def _best_names(optimum: Optimum, state: int) -> list[str]:
@@ -77,7 +77,7 @@ def _check_best(optimum: Optimum, problems: Problems, claim: Claim, statement: s
     message = f"the best at {model.name(state)} {verb} {listed(best)}, not {listed(claimed)}"
     is_cell = [name.startswith("(") and model.layout.rooms.find(name) is None for name in best]
     write = ", ".join(name if cell else written(name) for name, cell in zip(best, is_cell))
-    problems.error(span, message, "if the world is right", write=write)
+    problems.error(span, message, "if the world is right,", write=write)
 
 
 def _check_path(optimum: Optimum, problems: Problems, claim: Claim, statement: st.ExpectPath, state: int) -> None:

@@ -12,17 +12,23 @@ from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.report import Cause, Table, Verdict
 
 CLOSE = 0.01
+_UNDERFLOW = 1e-300
 
 
-def learned_table(optimum: Optimum, q: Floats, tally: Ints) -> Table:
+def learned_table(optimum: Optimum, q: Floats, tally: Ints, initial: float | None) -> Table:
     """The policy in a learner's table. It breaks ties by the steps in `tally`, and uses no exact value."""
     model = optimum.model
     tried = model.over_outcomes(np.add, tally) > 0
     values, best = ties(model, q, optimum.tolerance)
     chosen, leads_on = choose(model, model.goals, best, tally.astype(float))
-    # A row that is still flat, with actions untried and no known way on, is no policy either.
-    is_flat = model.over_pairs(np.logical_and, best) & ~model.over_pairs(np.logical_and, tried) & ~leads_on
-    unknown = (~model.over_pairs(np.logical_or, tried) | is_flat) & optimum.survey.valued
+    unknown = ~model.over_pairs(np.logical_or, tried)
+    # A row that is still as it began is no policy either, unless the learner's own steps bear it out.
+    if initial is not None and (unmoved := model.over_pairs(np.logical_and, q == initial) & ~unknown).any():
+        surprise = model.reward + model.discount * values[model.next_state] - initial
+        belied = model.over_outcomes(np.logical_or, (tally > 0) & (np.abs(surprise) > _UNDERFLOW))
+        doubtful = model.over_pairs(np.logical_or, belied) | (~model.over_pairs(np.logical_and, tried) & ~leads_on)
+        unknown |= leads_to(model, unmoved & doubtful, tried & model.for_pairs(unmoved))
+    unknown &= optimum.survey.valued
     without = unknown | ~(optimum.survey.valued | model.ends)
     values[without], chosen[without] = np.nan, -1
     return Table(q, values, best & model.for_pairs(~without), chosen, unknown)

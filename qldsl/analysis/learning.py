@@ -49,7 +49,8 @@ class Run:
         return self.engine.finished if isinstance(self.engine, Training) else self._stopped
 
     def table(self) -> Table:
-        return learned_table(self.optimum, self.engine.q.copy(), self.engine.tally)
+        initial = self.learner.settings.get("initial")
+        return learned_table(self.optimum, self.engine.q.copy(), self.engine.tally, initial and initial.first)
 
     def grade(self) -> Grade:
         return Grade(self.optimum, as_mask(self.model, self.table().chosen))
@@ -65,11 +66,13 @@ class Run:
                 progress(*(engine.progress if isinstance(engine, Training) else (engine.updates, None, "updates")))
 
     def checkpoints(self, growth: float, first: int = 1) -> Iterator[int]:
-        """Run to the end, pausing whenever the count of updates has grown by this factor."""
+        """Run to the end, pausing whenever the count of updates has grown by this factor, between episodes."""
         target = float(first)
         while not self.finished:
             while self.engine.updates < int(target) and not self.finished:
                 self.advance(min(int(target), self.engine.updates + _SLICE))
+            if isinstance(self.engine, Training):
+                self.engine.end_episode()
             yield self.engine.updates
             target = max(target * growth, self.engine.updates + 1)
 

@@ -33,7 +33,7 @@ def check_errors(compiled: Compiled, optimum: Optimum, problems: Problems) -> No
         problems.error(
             stated.span if stated else NOWHERE,
             "with discount 1 episodes must be able to end, and here they cannot",
-            "add a goal that is not `continuing`, or use a lower discount",
+            "add a goal that is not `continuing`, or lower the discount",
             write="discount 0.9" if stated else None,
         )
     elif model.discount == 1 and len(loop := _gaining_loop(model)):

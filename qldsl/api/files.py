@@ -51,11 +51,12 @@ def read_bounded(stream: BinaryIO) -> bytes:
 
 def decode(data: bytes, name: str) -> Source:
     """UTF-8, with or without a byte-order mark."""
+    wrong = data.find(b"\0")
     try:
         text = data.decode("utf-8-sig")
-        wrong = data.find(b"\0")
     except UnicodeDecodeError as error:
-        wrong = error.start + len(data) - len(error.object)
+        undecodable = error.start + len(data) - len(error.object)
+        wrong = undecodable if wrong < 0 else min(wrong, undecodable)
     if wrong < 0:
         return Source(text, name)
     before = Source(data[:wrong].decode("utf-8-sig"))

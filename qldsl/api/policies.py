@@ -83,6 +83,8 @@ def _from_csv(optimum: Optimum, text: str) -> Policy:
         rows = [row[:-1] for row in rows]
     if not rows:
         raise UsageError("this file is empty")
+    if [row[0] for row in rows] == model.state_names and len(rows[0]) == len(model.columns) + 1:  # labels, no header
+        rows.insert(0, ["state", *model.column_names])
     head, body = rows[0], rows[1:]
     if head[1:2] and head[1].lower() in ("best", "action", "policy") and head[1] not in model.column_names:
         chosen = {row[0]: [name.strip() for cell in row[1:] for name in cell.split("; ") if name] for row in body}

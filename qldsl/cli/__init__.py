@@ -67,6 +67,10 @@ def qldsl() -> None:
       qldsl check house.world
       qldsl trace house.world --route 1,5 --route 3,1
       qldsl compare house.world --seeds 100
+      qldsl import maze.txt -o maze.world
+      qldsl export house.world --format prism
+      qldsl render README.md
+      qldsl lsp
     """
 
 

@@ -33,7 +33,7 @@ def read_claims(places: Places, any_goal: bool) -> list[Claim]:
 
 def _claim(places: Places, statement: Expect, any_goal: bool) -> Claim | None:
     forms = statement.places if isinstance(statement, st.ExpectPath) else [statement.place]
-    found = [places.one(form, "what a claim is about") for form in forms]
+    found = [places.one(form, "a claim's place") for form in forms]
     route = [place for place in found if place is not None]
     if isinstance(statement, st.ExpectPath):
         return Claim(statement, route, route[-1] if any_goal else None) if len(route) == len(found) else None

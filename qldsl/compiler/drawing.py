@@ -118,7 +118,7 @@ def _ragged(scope: Scope, statement: st.Map, kept: list[int], rows: list[str], s
         span = _row_span(statement, index)
         message = f"row {kept.index(index) + 1} of the map has {counted(len(row), 'cell')}, and others have {usual}"
         if with_spaces:
-            scope.problems.error(span, message, "spaces are layout; to make them cells", add=['floor " "'])
+            scope.problems.error(span, message, "spaces are layout; to make them cells,", add=['floor " "'])
         else:
             scope.problems.error(span, message, "make the rows equally long: `.` is floor and `#` an obstacle")
     return [index for index, _ in wrong]

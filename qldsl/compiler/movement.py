@@ -85,7 +85,8 @@ def _side(places: Places, name: st.Name) -> int:
     if word not in _SIDES:
         message = f"expected `up`, `right`, `down` or `left`, not `{name.text}`"
         known = () if word in MOVES else _SIDES
-        places.problems.unknown(name.span, message, _ALSO_CALLED.get(word, word), known, "use one line for each")
+        hint = "for a diagonal, use two lines" if word in MOVES else "`up` is up the page"
+        places.problems.unknown(name.span, message, _ALSO_CALLED.get(word, word), known, hint)
     return _SIDES.get(word, UP)
 
 

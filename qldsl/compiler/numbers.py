@@ -103,13 +103,11 @@ class Numbers:
         if value is None or lowest <= value <= highest:
             return value
         self.failed = True
-        message = f"{what} must be between {figure(lowest)} and {figure(highest)}, not {figure(value, 12)}"
-        if highest == 1 and 2 <= value <= 100:
-            self.problems.error(number.span, message, "for a percentage", write=f"{figure(value)}%")
+        message = f"{what} must be between {lowest:g} and {highest:g}, not {value:.12g}"
+        if highest == 1 and 10 <= value <= 100:
+            self.problems.error(number.span, message, "for a percentage,", write=f"{figure(value)}%")
         else:
-            self.problems.error(
-                number.span, message, f"the nearest allowed is {figure(min(max(value, lowest), highest))}"
-            )
+            self.problems.error(number.span, message, f"the nearest allowed is {min(max(value, lowest), highest):g}")
         return None
 
     def share(self, number: st.Number, what: str) -> float | None:

@@ -81,7 +81,9 @@ class Places:
         if len(found) > 1:
             first = self.layout.name(found[0])
             self._fail(
-                place.span, f"this names {len(found):,} places, and {role} is one", f"name one, such as `{first}`"
+                place.span,
+                f"this names {len(found):,} places, and {role} must be just one",
+                f"name one, such as `{first}`",
             )
         return int(found[0]) if len(found) == 1 else None
 
@@ -264,7 +266,7 @@ class Places:
             self.problems.error(name.span, f"there is no room `{text}`", hint, write=written(meant))
         else:
             self.problems.error(
-                name.span, f"there is no room `{text}`", "to declare it", add=[f"rooms {written(text)}"]
+                name.span, f"there is no room `{text}`", "to declare it,", add=[f"rooms {written(text)}"]
             )
         return NONE
 

@@ -47,7 +47,14 @@ class Training:
             self._episode_budget = self._update_budget = 0
         tables = 3 if method == kernels.DOUBLE_Q else 1
         first_pair = unsigned(offsets(np.tile(np.diff(model.first_pair), tables)))
-        self._world = (first_pair, *sampler.arrays[1:], model.ends, unsigned(model.pair_state), unsigned(starts), model.discount)
+        self._world = (
+            first_pair,
+            *sampler.arrays[1:],
+            model.ends,
+            unsigned(model.pair_state),
+            unsigned(starts),
+            model.discount,
+        )
 
         rate, explore = settings["rate"], settings.get("explore", Value.of(0))
         steady = rate.kind == explore.kind == "number" and not logged and not len(self._itinerary)
@@ -101,6 +108,13 @@ class Training:
             if self._episode_budget:
                 room = min(room, self._episode_budget - self.episodes_done)
             self._run(until, room, self.learner.whole("limit"), self._itinerary, _NONE)
+
+    def end_episode(self) -> None:
+        """On a budget of episodes, train on to the end of the one in hand."""
+        piece = 50 * self._per_step
+        while self._episode_budget and self._cursor[kernels.CLOCK]:
+            self._run(self.updates + piece, 1, self.learner.whole("limit"), _NONE, _NONE)
+            piece = min(2 * piece, self._per_step * (1 + _EPISODES_A_CALL // self._per_step))
 
     def follow(self, pairs: Ints, outcomes: Ints) -> None:
         """One episode whose actions and outcomes are given. The run must be logged."""

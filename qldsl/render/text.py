@@ -5,6 +5,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from qldsl.model.layout import STAY
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints
 from qldsl.render.columns import aligned
@@ -72,6 +73,9 @@ def _matrix(report: Report, name: str) -> list[str]:
         return _too_large(model, name)
     missing = "0" if name == "allowed" else {"r": "-1", "q": "0"}[name] if is_tutorial_matrix(model) else "·"
     cells = numerals(by_pair(report, name), figure, "null")
+    if model.doors_only:  # an end's `stay` is never taken, and would pass for a door
+        for pair in np.flatnonzero((model.pair_action == STAY) & ~model.live):
+            cells[pair] = missing
     corner = "Allowed" if name == "allowed" else name.upper()
     return aligned([[corner, *model.state_names], *matrix(model, cells, missing)])
 

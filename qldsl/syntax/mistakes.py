@@ -37,7 +37,7 @@ _SLIPS = [
     (r"(?<=[\s=-])(\d+),(\d+)(?![^(]*\))", r"\1.\2", "decimals are written with a point, not a comma"),
     (r"^(doors?|portal)\s+(.+?)\s*(?:<-+|←)(?![->])\s*(\([^)]*\)|\S+)", r"\1 \3 -> \2", "arrows point to the right"),
     (
-        r"^(doors?|portal)(\s.+?)\s*(?:<-{2,}>|<=>|<>|--(?!>)|—|\s[-–]\s|\sand\s)\s*",
+        r"^(doors?|portal)(\s.+?)\s*(?:<-{2,}>|<=>|<>|--(?!>)|—|\s[-–]\s)\s*",
         r"\1\2 <-> ",
         "`<->` joins places both ways, and `->` one way",
     ),
@@ -48,6 +48,7 @@ _SLIPS = [
     ),
     (r"^(doors?)\s+(\w+)[-–](\w+)$", r"\1 \2 <-> \3", "a door needs an arrow"),
     (r"^(reward\s.+?)\s(?:at|in|on|for)\s", r"\1 entering ", "a place pays for `entering` it"),
+    (r"^(doors?\s+[\w-]+)\s+(?:and\s+)?([\w-]+)$", r"\1 <-> \2", "a door needs an arrow"),
     (r"(?<=[\w\")])\s+(?:and|&&?)\s+", ", ", "a list is separated by commas"),
     (r"^(\w+)\s*[=:]\s*", r"\1 ", "no sign comes between a keyword and its value"),
     (r"\s*;$", "", "a statement ends with its line, without `;`"),
@@ -219,10 +220,11 @@ def _slip(problems: Problems, start: int, position: int, expected: Set[str]) -> 
         _dangling(problems, problems.source.line_span(position)[0])
         return True
     for pattern, replacement, message in _SLIPS:
-        for found in re.finditer(pattern, code, re.IGNORECASE):
-            if found.start() <= at <= found.end():
-                problems.error((start + found.start(), start + found.end()), message, write=found.expand(replacement))
-                return True
+        found = next((f for f in re.finditer(pattern, code, re.IGNORECASE) if f.start() <= at <= f.end()), None)
+        if found:
+            span = start + found.start(), start + found.end()
+            problems.error(span, message, write=found.expand(replacement))
+            return True
     if code[at : at + 1] in ('"', "“") and "STRING" in expected:
         problems.error((position, LINE_END), "this quote is never closed", write=quoted(code[at + 1 :]))
         return True
