@@ -48,7 +48,9 @@ def _render(path: Path, within: list[Path] | None, only_check: bool, roots: tupl
     """How many fences the document has. With any error in it, nothing is written."""
     files = shared.tracked_files(within)
     data = documents.read_bytes(path, files)
-    slots = results.slots(documents.as_document(data, path))
+    slots, strays = results.slots(documents.as_document(data, path))
+    if strays:
+        raise WorldError(strays[:1])
     diagnostics, changes = [], []
     for slot in slots:
         outcome = running.run(slot.fence, shared.tracked_files([Path(), *roots]), budget, results.texts)

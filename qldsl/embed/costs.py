@@ -1,15 +1,38 @@
 """A fence's budget, and the price of the work that the compiler and the engine do not count themselves."""
 
+import numpy as np
+
 from qldsl.model.model import Model
 
 BUDGET = 1_000_000_000
 """In the turns of `qldsl.budget`."""
 
+_TO_READ_A_CHARACTER, _TO_WRITE_A_CHARACTER = 5_000, 30
+_PER_STATE, _PER_ENTRY, _PER_ROUND = 1_000, 4_000, 10_000
+
 
 def of_text(characters: int) -> int:
-    return 2_000 * characters
+    """To parse a text and highlight it."""
+    return _TO_READ_A_CHARACTER * characters
 
 
-def of_showing(model: Model, sections: tuple[str, ...], picture: bool) -> int:
-    """Charged by `check` as by a build, so that both refuse the same fences."""
-    return 0
+def of_rounds(iterations: int) -> int:
+    """In a small world, a round of value iteration is nearly all overhead."""
+    return _PER_ROUND * iterations
+
+
+def of_showing(model: Model, sections: tuple[str, ...]) -> int:
+    """Sections that are asked for by name are never summarised, and any entry may be as wide as a name."""
+    layers = int(np.count_nonzero(np.diff(model.state_layer))) + 1
+    sizes = {
+        **dict.fromkeys(("r", "q", "allowed"), model.n_states * len(model.columns)),
+        **dict.fromkeys(("policy", "values"), layers * model.layout.n_places),
+    }
+    entries, per_name = sum(sizes.get(name, 0) for name in sections), _TO_WRITE_A_CHARACTER * _widest_name(model)
+    return model.n_states * (_PER_STATE + per_name) + entries * (_PER_ENTRY + per_name)
+
+
+def _widest_name(model: Model) -> int:
+    items = sum(len(item.name) for item in model.layers.items)
+    variables = sum(len(variable.name) + max(map(len, variable.values)) for variable in model.layers.variables)
+    return max(map(len, [*model.layout.rooms, *model.action_names]), default=0) + items + variables

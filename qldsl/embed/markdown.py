@@ -1,14 +1,16 @@
 """Finds the `world` fences of a Markdown document, in GitHub's, MkDocs' and MyST's dialects at once."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block, make_fence_rule
 from markdown_it.token import Token
 
-from qldsl.diagnostics import Diagnostic, WorldError
+from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed import rest
 from qldsl.embed.fence import LANGUAGE, Document, Fence
 
@@ -24,6 +26,33 @@ _colon_fence = make_fence_rule(markers=(":",), disallow_marker_in_info=())
 def find(document: Document) -> list[Fence]:
     """Every fence that some build would run, those in MyST directives included."""
     return list(_within(document, document.source.text, 0, 0))
+
+
+class Originals:
+    """Puts a fence that a build found back in its place in the file.
+
+    Front matter, snippets and MyST's nesting all move the lines that a build reports.
+    """
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    def of(self, fence: Fence) -> Fence:
+        """The file's next fence with the same words; or this one, if the build made it up."""
+        alike = self._unclaimed.get(_words(fence))
+        return alike.popleft() if alike else fence
+
+    @cached_property
+    def _unclaimed(self) -> dict[tuple[str, ...], deque[Fence]]:
+        by_words = defaultdict[tuple[str, ...], deque[Fence]](deque)
+        with suppress(WorldError, UsageError):  # the build's own lines will do
+            for fence in find(self.document):
+                by_words[_words(fence)].append(fence)
+        return by_words
+
+
+def _words(fence: Fence) -> tuple[str, ...]:
+    return tuple(" ".join(words) for line in (fence.head, *fence.body) if (words := line.split()))
 
 
 def blocks(text: str) -> list[Token]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from qldsl import limits
 from qldsl.api import options as keywords
+from qldsl.api.loading import no_door
 from qldsl.compiler.compile import Overrides
 from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed.fence import Fence
@@ -41,7 +42,8 @@ class Options:
 
     @property
     def overrides(self) -> Overrides:
-        return keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
+        usual = keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
+        return usual._replace(missing=self.get("missing"))
 
     @property
     def learning(self) -> dict[str, Any]:
@@ -113,7 +115,7 @@ def _conflicts(fence: Fence, options: Options) -> Iterator[tuple[str, str]]:
     if "iterations" in options.values and "policy" in options.values:
         yield "policy", "give `policy` or `iterations`, not both"
     if options.solves:
-        for name in options.learning.keys() - {"seed"}:
+        for name in sorted(options.learning.keys() - {"seed"}):
             yield name, f"this fence solves its world and learns nothing, so it would ignore `{name}`"
         if "verdict" in options.get("show", ()) and "policy" not in options.values:
             yield "show", "the exact optimum has no verdict: that section grades a learner or a policy"
@@ -171,6 +173,7 @@ _READERS: dict[str, Callable[[str, str], Any]] = {
     **dict.fromkeys(("file", "title", "from", "to", "learner", "method"), _text),
     "set": _set,
     "discount": _discount,
+    "missing": lambda name, value: no_door(_text(name, value)),
     "iterations": _iterations,
     "policy": _policy,
     **dict.fromkeys(SETTINGS, _setting),

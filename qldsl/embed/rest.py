@@ -15,6 +15,8 @@ VERBATIM = frozenset({
 """The directives whose content is not markup. Any other may hold a world."""
 
 _MENTION = re.compile(rf"\.\. +{LANGUAGE} ?::", re.IGNORECASE)
+_ODD_BREAKS = re.compile("[\x1c-\x1e\x85\u2028\u2029]")
+"""docutils would count these as line ends, and no editor does."""
 
 
 def find(document: Document) -> list[Fence]:
@@ -62,5 +64,5 @@ def _directives(text: str) -> list[tuple[int, str]]:
     settings.report_level = settings.halt_level = 5  # the page's other mistakes are for Sphinx to report
     settings.line_length_limit = len(text) * settings.tab_width
     with Dispatcher():
-        Parser().parse(text, utils.new_document("", settings))
+        Parser().parse(_ODD_BREAKS.sub(" ", text), utils.new_document("", settings))
     return found

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from qldsl.diagnostics import WorldError
+from qldsl.diagnostics import Diagnostic
 from qldsl.embed import markdown
 from qldsl.embed.fence import Document, Fence
 from qldsl.embed.running import Ready
@@ -33,10 +33,10 @@ class Slot(NamedTuple):
         return markdown.margin(self.fence.document.line(self.fence.line + len(self.fence.body) + 1))
 
 
-def slots(document: Document) -> list[Slot]:
-    """Raises WorldError for a marker out of place, since the text around it may be the author's."""
+def slots(document: Document) -> tuple[list[Slot], list[Diagnostic]]:
+    """And an error for each marker out of place, since the text around it may be the author's."""
     tokens = markdown.blocks(document.source.text)
-    found, index = [], 0
+    found, strays, index = [], [], 0
     while index < len(tokens):
         token = tokens[index]
         index += 1
@@ -48,8 +48,8 @@ def slots(document: Document) -> list[Slot]:
         elif _is_marker(token, BEGIN) or _is_marker(token, END):
             stray = Fence(document, markdown.lines_of(token)[0] + 1, "", [])
             message = "this marker is not part of a whole result block right under a `world` fence"
-            raise WorldError([stray.error(message, "delete the block with its markers, and run `qldsl render`")])
-    return found
+            strays.append(stray.error(message, "delete the block with its markers, and run `qldsl render`"))
+    return found, strays
 
 
 def _is_marker(token: Token, marker: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from qldsl.api.files import Files, Unreadable
 from qldsl.api.loading import build, load_bytes
+from qldsl.api.options import number
 from qldsl.api.result import Result
 from qldsl.api.world import World
 from qldsl.budget import OverBudget, budget, spend
@@ -30,7 +31,9 @@ class Ready:
 
     @property
     def source(self) -> str | None:
-        return self.world.source.text.strip("\n") if self.options.get("source", True) else None
+        """Another format's text is shown only if the fence asks."""
+        is_world = self.options.get("file", ".world").lower().endswith(".world")
+        return self.world.source.text.strip("\n") if self.options.get("source", is_world) else None
 
     @property
     def text(self) -> str | None:
@@ -79,7 +82,7 @@ def has_errors(diagnostics: list[Diagnostic]) -> bool:
 @contextmanager
 def _as_diagnostics(fence: Fence, allowance: float) -> Iterator[None]:
     try:
-        with budget(int(min(allowance, 1e9) * costs.BUDGET)):
+        with budget(int(min(max(0, allowance), 1e9) * costs.BUDGET)):
             yield
     except (OverBudget, MemoryError):
         message = f"this world needs more work than a fence's budget of {figure(allowance)} allows"
@@ -103,23 +106,23 @@ class _Metered(Files):
 
 def _checked(fence: Fence, given: Options, files: Files, outcome: Outcome) -> World:
     overrides = given.overrides
-    if given.get("file") is None:
+    if (name := given.get("file")) is None:
         excerpt = Excerpt(fence, given.first_row)
         if not excerpt.text.strip():
             raise WorldError([fence.error("this fence is empty", "write a world in it, or give `file=NAME.world`")])
         spend(costs.of_text(len(excerpt.text)))
-        world = claimed = build(excerpt, overrides, files, fence.document.folder, given.get("title", "world"))
+        title = given.get("title", "world").removesuffix(".world")
+        world = claimed = build(excerpt, overrides, files, fence.document.folder, title)
     else:
-        path = fence.document.folder / given.get("file")
+        path = fence.document.folder / name
         try:
             data = files.read(path)
         except Unreadable as error:
-            message, hint = f"cannot read `{given.get('file')}`: {error}", "the path is relative to this document"
-            raise WorldError([given.error(fence, "file", message, hint)]) from None
-        # A file's claims are about the file as it is written, whatever one page changes.
-        world = claimed = load_bytes(data, path, Overrides(), files)
-        if overrides != Overrides():
-            world = claimed.rebuild(overrides)
+            hint = "the path is relative to this page; `roots` in the site's config, or `--root`, allows more folders"
+            raise WorldError([given.error(fence, "file", f"cannot read `{name}`: {error}", hint)]) from None
+        world = claimed = load_bytes(data, path, overrides, files)
+        if world.compiled.claims and overrides != Overrides():
+            claimed = world.rebuild(Overrides())  # a file's claims are about the file, whatever one page changes
     outcome.claims = len(claimed.compiled.claims)
     outcome.diagnostics += claimed.check()
     return world
@@ -128,11 +131,12 @@ def _checked(fence: Fence, given: Options, files: Files, outcome: Outcome) -> Wo
 def _result(world: World, given: Options) -> Result | None:
     if given.get("show") == ():
         return None
-    spend(costs.of_showing(world.model, given.get("show") or (), given.get("picture", True)))
+    spend(costs.of_showing(world.model, given.get("show") or ()))
     if given.get("policy"):
         return world.evaluate(given.get("policy"))
     if given.solves:
-        seed = int(options.keywords.number("`seed`", given.get("seed", 0)))
+        spend(costs.of_rounds(given.get("iterations", 0)))
+        seed = int(number("`seed`", given.get("seed", 0)))
         return world.solve(iterations=given.get("iterations"), seed=seed)
     return world.learn(**given.learning)
 

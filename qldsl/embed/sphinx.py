@@ -1,0 +1,118 @@
+"""The Sphinx extension: `"qldsl"` in `extensions` gives a `world` directive, and under MyST the plain fence."""
+
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from docutils.parsers.rst.states import RSTState
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import ConfigError
+from sphinx.util import logging
+from sphinx.util.docutils import SphinxDirective
+
+from qldsl import __version__
+from qldsl.api.files import Files
+from qldsl.diagnostics import Diagnostic, Source, WorldError
+from qldsl.embed import documents, figure, markdown, rest, running
+from qldsl.embed.fence import LANGUAGE, Document, Fence
+
+_log = logging.getLogger("qldsl")
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_config_value("qldsl_roots", [], "env", types=[list, tuple])
+    app.add_config_value("qldsl_budget", 1.0, "env", types=[int, float])
+    app.add_directive(LANGUAGE, WorldDirective)
+    app.add_css_file(figure.STYLESHEET.name)
+    app.connect("config-inited", _configure)
+    app.connect("env-get-outdated", lambda app, env, *changes: list(_faults(env).keys() & env.found_docs))
+    app.connect("env-purge-doc", lambda app, env, name: _faults(env).pop(name, None))
+    app.connect("env-merge-info", _merge)
+    app.connect("env-updated", _report)
+    return {"version": __version__, "parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def _configure(app: Sphinx, config: Config) -> None:
+    if not (isinstance(config.qldsl_budget, int | float) and config.qldsl_budget > 0):
+        raise ConfigError(f"`qldsl_budget` must be a number above 0, not {config.qldsl_budget!r}")
+    if isinstance(config.qldsl_roots, str):  # each of its letters would be a folder, and `/` among them
+        raise ConfigError(f"`qldsl_roots` must be a list, such as [{config.qldsl_roots!r}]")
+    config.qldsl_roots = [str(Path(app.confdir, root)) for root in config.qldsl_roots]
+    config.html_static_path = [str(figure.STYLESHEET.parent), *config.html_static_path]
+    if "myst_fence_as_directive" in config:
+        config.myst_fence_as_directive = {*config.myst_fence_as_directive, LANGUAGE}
+
+
+def _faults(env: BuildEnvironment) -> dict[str, list[Diagnostic]]:
+    """Each page's diagnostics. They are saved with the environment, and such a page is read again by every build."""
+    return vars(env).setdefault("qldsl_faults", {})
+
+
+def _merge(app: Sphinx, env: BuildEnvironment, names: set[str], other: BuildEnvironment) -> None:
+    _faults(env).update({name: found for name, found in _faults(other).items() if name in names})
+
+
+def _report(app: Sphinx, env: BuildEnvironment) -> None:
+    for name in sorted(_faults(env)):
+        for each in _faults(env)[name]:
+            place = f"{each.file}:{each.line}:{each.column}"
+            text = str(each).partition(f": {each.severity}: ")[2]
+            (_log.error if each.severity == "error" else _log.warning)("%s", text, location=place, type="qldsl")
+            if each.severity == "error":  # raising would print a traceback, and logging alone fails nothing
+                app.statuscode = 1
+
+
+class WorldDirective(SphinxDirective):
+    """It declares no options, so that both ways to write them reach the one reader that every tool shares."""
+
+    has_content = True
+    optional_arguments = 1
+    final_argument_whitespace = True
+
+    def run(self) -> list[nodes.Node]:
+        files = Files([Path(self.env.srcdir), *map(Path, self.config.qldsl_roots)])
+        outcome = running.run(self._fence(), files, self.config.qldsl_budget, _html_and_text)
+        for path in files.read_paths:
+            self.env.note_dependency(str(path))
+        if outcome.diagnostics:
+            _faults(self.env).setdefault(self.env.docname, []).extend(outcome.diagnostics)
+        return [_as_nodes(outcome.ready, *outcome.shown)] if outcome.ready else []
+
+    def _fence(self) -> Fence:
+        name, line = self.get_source_info()
+        originals = self._originals(name or str(self.env.doc2path(self.env.docname)))
+        if isinstance(self.state, RSTState):
+            return rest.as_fence(originals.document, line or self.lineno, self.block_text)
+        body = [""] * max(self.content_offset, 0) + list(self.content)
+        return originals.of(Fence(originals.document, self.lineno, " ".join(self.arguments), body))
+
+    def _originals(self, name: str) -> markdown.Originals:
+        known: Any = self.env.temp_data.setdefault("qldsl_documents", {})
+        if name not in known:
+            path = documents.short(name)
+            try:
+                document = documents.as_document(documents.read_bytes(path, Files()), path)
+            except WorldError:  # a docstring, or other text that is no file's
+                document = Document(Source("", name), Path(self.env.doc2path(self.env.docname)).parent)
+            known[name] = markdown.Originals(document)
+        return known[name]
+
+
+def _html_and_text(ready: running.Ready) -> list[str]:
+    """Both, since one reading of a page serves every builder."""
+    return [figure.result(ready), ready.text or ""]
+
+
+def _as_nodes(ready: running.Ready, html: str, text: str) -> nodes.container:
+    box = nodes.container(classes=["qldsl-world"])
+    if title := ready.options.get("title"):
+        box += nodes.paragraph("", "", nodes.literal(title, title), classes=["qldsl-title"])
+    if source := ready.source:
+        box += nodes.literal_block(source, source, language=LANGUAGE)
+    if text:
+        box += addnodes.only("", nodes.raw("", html, format="html"), expr="html")
+        box += addnodes.only("", nodes.literal_block(text, text.rstrip("\n"), language="text"), expr="not html")
+    return box

@@ -1,0 +1,70 @@
+"""Real builds, from reST and from MyST."""
+
+import subprocess
+import sys
+from textwrap import indent
+
+from tests.embed.documents import FALSE, GOOD, GRID, SECRET, directive, fence, line_of, write
+from tests.support import cli
+
+
+def project(folder, pages, extensions=("qldsl", "myst_parser"), settings=""):
+    index = "Home\n====\n\n.. toctree::\n   :glob:\n\n   *\n"
+    conf = f"extensions = {list(extensions)}\nmyst_enable_extensions = ['colon_fence']\n{settings}"
+    write(folder / "docs", {"conf.py": conf, "index.rst": index, **pages})
+
+
+def sphinx(*options, status=0):
+    command = [sys.executable, "-m", "sphinx", "-q", "--no-color", *options, "docs", "out"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300)
+    assert done.returncode == status and "Traceback" not in done.stderr, done.stderr
+    return done.stderr
+
+
+def pages(body):
+    """Each has a world at the top level, one with options in each of the two forms, and nested ones."""
+    rest = directive(body) + directive(body, "source=false", ":title: <u>caption\n:show: q\n")
+    myst = fence(body, 'title="<u>caption" show=q') + f"```{{world}}\n:source: false\n\n{body}```\n"
+    myst += f"\n- item\n\n{fence(body, margin='  > ')}\n:::::{{tip}}\n````{{note}}\n{fence(body)}````\n:::::\n"
+    myst += f"\n```{{eval-rst}}\n{directive(body)}```\n\n````md\n{fence(FALSE)}````\n"
+    return {
+        "a.rst": f"A\n=\n\n{rest}.. note::\n\n{indent(directive(body), '   ')}",
+        "b.md": f"---\nauthor: x\n---\n# B\n\n{myst}",
+    }
+
+
+def test_good_pages(here):
+    project(here, pages(GOOD))
+    assert sphinx("-W") == ""
+    built = {name: (here / "out" / f"{name}.html").read_text(encoding="utf-8") for name in "ab"}
+    assert [html.count('role="img"') for html in built.values()] == [3, 5]
+    for html in built.values():
+        assert "&lt;b&gt;hall" in html and "<b>hall" not in html
+        assert "&lt;u&gt;caption" in html and "<u>" not in html
+        assert '<span class="k">door</span>' in html
+    assert (here / "out" / "_static" / "qldsl.css").exists()
+    sphinx("-E")
+    assert (here / "out" / "b.html").read_text(encoding="utf-8") == built["b"]
+    sphinx("-b", "text")
+    assert "Verdict: optimal" in (here / "out" / "a.txt").read_text(encoding="utf-8")
+
+
+def test_a_false_claim_fails_every_build_where_check_says(here):
+    project(here, pages(FALSE) | {f"more{number}.rst": "More\n====\n" for number in range(5)})
+    places = [line.split(": ")[0] for line in cli("check", "docs", status=1).stderr.split("\n") if "error" in line]
+    assert len(places) == 8 and f"docs/b.md:{line_of(pages(FALSE)['b.md'], 'expect')}:29" in places
+    for options in (["-j", "2"], []):
+        assert [line.split(": ")[0] for line in sphinx(*options, status=1).split("\n") if "ERROR" in line] == places
+    project(here, pages(GOOD))
+    assert sphinx() == ""
+
+
+def test_an_included_file_is_a_dependency_and_only_the_config_widens_the_root(here):
+    page = "A\n=\n\n" + directive("", "file=../worlds/a.world")
+    write(here, {"worlds/a.world": GRID, "secret": SECRET})
+    project(here, {"a.rst": page}, ["qldsl"], "qldsl_roots = ['../worlds']")
+    sphinx()
+    write(here, {"worlds/a.world": FALSE, "docs/b.rst": "B\n=\n\n" + directive('map "../secret"\n')})
+    said = sphinx(status=1)
+    assert "docs/a.rst:4:1: ERROR: this fence includes worlds/a.world" in said
+    assert "outside the folder" in said and "hunter2" not in said
