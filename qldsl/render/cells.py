@@ -17,7 +17,7 @@ from qldsl.report import Table
 _SIDE = 60
 """A cell's side before the panel is scaled."""
 _HALF = _SIDE / 2
-_WIDEST = 900
+_SMALLEST_ZOOM = 0.3
 _MOST_JUMPS = 12
 
 
@@ -31,7 +31,9 @@ class _Cells:
         self.scene, self.table, self.layer, self.wedges = scene, table, layer, wedges
         self.model, self.layout = scene.model, scene.model.layout
         grid, rooms = self.layout.grid, self.layout.rooms.count
-        self.zoom = min(1.3 if scene.shows("q") else 1, _WIDEST / (_SIDE * max(grid.width, grid.height)))
+        widest = 900 if len(scene.layers) <= 2 else 410 if len(scene.layers) <= 6 else 265  # one, two or three abreast
+        fitted = max(widest / (_SIDE * max(grid.width, grid.height)), _SMALLEST_ZOOM)
+        self.zoom = min(1.3 if scene.shows("q") else 1, fitted)
         self.has_text = self.zoom >= 0.6
         self.marks: set[str] = set()
         states = scene.layer_states(layer)
@@ -150,7 +152,7 @@ class _Cells:
         model, table = self.model, self.table
         best = [pair for pair in model.pairs(state) if table.best[pair]]
         if not best:
-            self._mark("?" if table.unknown[state] else "×", x, y, 9)
+            self._mark("?" if table.unknown[state] else "×", x, y, 9 if self.has_text else 20)
         named = []
         for pair in best:
             action, is_chosen = int(model.pair_action[pair]), pair == table.chosen[state]
@@ -184,7 +186,7 @@ class _Cells:
             else:
                 rim = [(x + _HALF * a, y + _HALF * b) for a, b in _rim(dx, dy, 1 / 3 if has_diagonals else 1)]
                 add(self.floor, "polygon", points=points([(x, y), *rim]), **paint)
-            self.marks.add(text := q_text(table, pair))
+            self.marks.add(text := q_text(model, table, pair))
             size = min(8.5, (19 if has_diagonals else 27) / shapes.text_width(text, 1))
             weight = {"font_weight": "bold", "text_decoration": "underline"} if table.best[pair] else {}
             self._write(text, x + dx * (19.5 if has_diagonals else 17), y + dy * 21.5, size, **weight)
@@ -242,7 +244,7 @@ class _Cells:
                 last = head
         if strokes:
             self.marks.add("path")
-            shapes.trail(self.routes, "".join(strokes), 5 if self.wedges else 13)
+            shapes.trail(self.routes, "".join(strokes), 5 if self.wedges else 13 if self.has_text else 24)
 
     def _coordinates(self) -> None:
         grid, side = self.layout.grid, _SIDE * self.zoom

@@ -130,7 +130,7 @@ def _frame_the_bulk(axes: Any, chart: Chart) -> None:
     spread, (bottom, top) = np.ptp(later), axes.get_ylim()
     if 0 < 4 * spread < np.ptp(np.concatenate([curve.mean for curve in curves])):
         axes.set_ylim(max(later.min() - spread / 4, bottom), min(later.max() + spread / 4, top))
-        axes.set_xlabel("episode (the first run off the chart)")
+        axes.set_xlabel("episode (early ones are off the chart)")
 
 
 def _inline(document: bytes) -> ElementTree.Element:

@@ -7,10 +7,11 @@ import graphviz
 import numpy as np
 
 from qldsl import limits
+from qldsl.budget import spend
 from qldsl.diagnostics import UsageError
 from qldsl.model.layout import MOVES, STAY, STEPS
 from qldsl.render import palette
-from qldsl.render.scene import Scene, brief, value_text
+from qldsl.render.scene import Scene, brief, q_text, value_text
 from qldsl.render.shapes import FILLS
 from qldsl.report import Report
 from qldsl.words import figure, printable
@@ -18,8 +19,9 @@ from qldsl.words import figure, printable
 _SHAPES = {"goal": "doublecircle", "trap": "octagon", "start": "house"}
 _PITCH = 1.35
 """Inches from one cell to the next."""
-_MOST_CURVED = 150
-"""Past so many states, routing edges round the cells takes Graphviz too long."""
+_MOST_OUTCOMES = 200_000
+_MOST_CURVED = 250
+"""Past so many nodes and edges, routing edges round the nodes takes neato too long."""
 
 
 def report(report: Report) -> str:
@@ -48,6 +50,11 @@ class _Picture:
         self.panels = {layer: panel for panel, layer in enumerate(scene.layers)}
         self.path = set(scene.path.pairs) if scene.path else set()
         pairs = scene.pairs_of(states)
+        if (outcomes := scene.count_outcomes(pairs)) > _MOST_OUTCOMES:
+            raise UsageError(
+                f"DOT would draw {outcomes:,} edges, past the limit of {_MOST_OUTCOMES:,}; use `--format json`"
+            )
+        spend(10_000 * outcomes)
         self.landings = {pair: model.landings(pair) for pair in pairs.tolist()}
         font = {"fontname": "Helvetica", "fontcolor": palette.INK}
         self.graph = graphviz.Digraph(
@@ -58,13 +65,12 @@ class _Picture:
         self.items: set[tuple[int, int]] = set()
         """The layer and place of each item that has a node."""
         if self.on_grid:  # `layout` makes `dot` itself keep the pinned positions
-            splines = "line" if len(states) > _MOST_CURVED else "true"
-            self.graph.attr(layout="neato", splines=splines, outputorder="edgesfirst")
+            self.graph.attr(layout="neato", outputorder="edgesfirst")
             self.graph.node_attr.update(shape="box", width="0.74", height="0.66", fixedsize="true", fontsize="12")
             for layer in scene.layers:
                 self._scenery(layer)
-        else:  # `overlap`, `splines` and `len` are for neato
-            self.graph.attr(rankdir="LR", nodesep="0.45", ranksep="0.55", overlap="scale", splines="true")
+        else:  # `overlap` and `len` are for neato
+            self.graph.attr(rankdir="LR", nodesep="0.45", ranksep="0.55", overlap="scale")
             self.graph.node_attr.update(shape="ellipse", width="0.7", height="0.7", fontsize="18", penwidth="1.3")
             self.graph.edge_attr.update(len="2.8")
             self._rank()
@@ -72,6 +78,8 @@ class _Picture:
             self._node(state)
         for pair in self.landings:
             self._action(pair)
+        if len(self.graph.body) <= _MOST_CURVED:
+            self.graph.attr(splines="true")
 
     def _heading(self) -> str:
         figures = "Each cell shows its value." if self.on_grid else "Each edge shows its reward r and its Q."
@@ -156,8 +164,7 @@ class _Picture:
         style = {"color": colour, "fontcolor": colour if table.best[pair] else palette.FAINT}
         if table.chosen[state] == pair:
             style |= {"style": "bold", "penwidth": "2.6"}
-        q = "?" if np.isnan(table.q[pair]) else figure(table.q[pair], 4)
-        lines = [f"r {figure(model.expected_reward[pair], 4)}, Q {q}"]
+        lines = [f"r {brief(model.expected_reward[pair], 4)}, Q {q_text(model, table, pair, 4)}"]
         if not self.scene.is_door(pair):
             lines.insert(0, model.pair_name(pair))
         style["tooltip" if is_move else "label"] = _label(*lines)

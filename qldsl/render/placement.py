@@ -16,8 +16,8 @@ from qldsl.render.shapes import Point
 Size = tuple[float, float]
 
 _POINTS_AN_INCH = 72
-_RANKED_NODES, _RANKED_EDGES = 60, 130
-"""Past either, `dot` can take seconds, so `neato` draws straight edges with no labels."""
+_RANKED_NODES, _RANKED_EDGES = 80, 160
+"""Past either, `dot` grows slow and its picture tangled, so `neato` draws straight edges with no labels."""
 
 
 class Edge(NamedTuple):
@@ -46,14 +46,14 @@ def place(nodes: Sequence[Size], edges: Sequence[Edge]) -> Placement:
     if not edges:
         return _in_rows(nodes)
     is_ranked = len(nodes) <= _RANKED_NODES and len(edges) <= _RANKED_EDGES
-    spend(1_000_000 + (30_000 * len(edges) ** 2 if is_ranked else 2_000 * len(nodes) ** 2 + 50_000 * len(edges)))
+    spend(1_000_000 + (10_000 * len(edges) ** 2 if is_ranked else 12_000 * len(nodes) ** 2 + 50_000 * len(edges)))
     graph = graphviz.Digraph(
         node_attr={"label": "", "fixedsize": "true", "shape": "ellipse"}, edge_attr={"arrowsize": "0.9"}
     )
     if is_ranked:
         graph.attr(rankdir="LR", nodesep="0.25", ranksep="0.3", nslimit="5", mclimit="0.5")
     else:
-        graph.attr(overlap="scale", sep="+10", maxiter="200")
+        graph.attr(overlap="false", sep="+8", maxiter="100", packmode="array")
     for index, (width, height) in enumerate(nodes):
         graph.node(str(index), width=f"{width / _POINTS_AN_INCH:.3f}", height=f"{height / _POINTS_AN_INCH:.3f}")
     for index, edge in enumerate(edges):

@@ -33,7 +33,8 @@ class Playback:
         weight = self.model.n_states // 50
         if picture:
             scene = picture.scene
-            weight = max(weight, len(scene.states), picture.cells) * (1 + picture.has_wedges)
+            doors = len(picture.rooms.links) if picture.rooms else 0
+            weight = max(weight, len(scene.states) + doors, picture.cells * (1 + 3 * picture.has_wedges))
             is_room = self.model.state_place[scene.states] < self.model.layout.rooms.count
             self._states = scene.states[is_room | (not picture.is_bitmap)]
             self._pairs = scene.pairs_of(self._states)

@@ -14,7 +14,7 @@ from qldsl.render.shapes import Panel, add, label, points, shortened, text_width
 from qldsl.report import Table
 from qldsl.words import figure
 
-MOST_ROOMS, MOST_DOORS = 500, 2_500
+MOST_ROOMS, MOST_DOORS = 200, 1_000
 _NAME, _SMALL, _LINE, _MARGIN = 15, 11, 13, 6
 
 
@@ -37,7 +37,7 @@ class RoomGraph:
         self.links = self._links(rooms)
         joined = (end for link in self.links for end in (link.tail, link.head))
         self.nodes = list(dict.fromkeys([*rooms.tolist(), *joined]))
-        _refuse_past(len(self.nodes), 2 * MOST_ROOMS, "rooms, cells and points of chance")
+        _refuse_past(len(self.nodes), MOST_ROOMS, "rooms, cells and points of chance")
         self.sizes = [self._node_size(node) for node in self.nodes]
         index = {node: index for index, node in enumerate(self.nodes)}
         owner = {node: node if node >= 0 else int(self.model.pair_state[~node]) for node in self.nodes}
@@ -58,7 +58,7 @@ class RoomGraph:
             enters = model.over_outcomes(np.logical_or, model.state_place[model.next_state] < model.layout.rooms.count)
             others = scene.pairs_of(scene.states)
             pairs = np.union1d(pairs, others[enters[others]])
-        _refuse_past(int((model.first_outcome[pairs + 1] - model.first_outcome[pairs]).sum()), MOST_DOORS, "doors")
+        _refuse_past(scene.count_outcomes(pairs), MOST_DOORS, "doors")
         links = []
         for pair, state in zip(pairs.tolist(), model.pair_state[pairs].tolist()):
             landings = model.landings(pair)
@@ -95,7 +95,7 @@ class RoomGraph:
             return [link.odds]
         scene, pair = self.scene, link.pair
         figures = [f"r {brief(self.model.expected_reward[pair])}"] if scene.shows("r") and link.head >= 0 else []
-        figures += [f"Q {q_text(table, pair)}"] if scene.shows("q") else []
+        figures += [f"Q {q_text(self.model, table, pair)}"] if scene.shows("q") else []
         name = "" if scene.is_door(pair) else shortened(self.model.pair_name(pair))
         return [line for line in (name, ", ".join(figures)) if line]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import networkx as nx
 import numpy as np
 
-from qldsl.model.model import FIRST_DOOR
+from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints, Mask, marked, runs
 from qldsl.render.palette import Scale
 from qldsl.report import Report, Table
@@ -78,7 +78,13 @@ class Scene:
         return {place for places in self.model.layout.locks for place in places.tolist()}
 
     def is_door(self, pair: int) -> bool:
-        return FIRST_DOOR <= self.model.pair_action[pair] < FIRST_DOOR + self.model.layout.n_places
+        """Whether an action is named after the place that it surely leads to, so that an edge needs no name."""
+        model = self.model
+        places = model.state_place[model.next_state[model.outcomes(pair)]]
+        return bool((places == model.pair_action[pair] - FIRST_DOOR).all())
+
+    def count_outcomes(self, pairs: Ints) -> int:
+        return int((self.model.first_outcome[pairs + 1] - self.model.first_outcome[pairs]).sum())
 
     @cached_property
     def value_scale(self) -> Scale:
@@ -107,12 +113,16 @@ def value_text(table: Table, state: int) -> str:
     return "?" if table.unknown[state] else "×" if np.isnan(table.values[state]) else brief(table.values[state])
 
 
-def q_text(table: Table, pair: int) -> str:
-    return "?" if np.isnan(table.q[pair]) else brief(table.q[pair])
+def q_text(model: Model, table: Table, pair: int, digits: int = 3) -> str:
+    """An action has no Q if it risks a state that cannot finish, or else if it was not learned."""
+    if not np.isnan(table.q[pair]):
+        return brief(table.q[pair], digits)
+    landings = model.next_state[model.outcomes(pair)]
+    return "×" if (np.isnan(table.values[landings]) & ~table.unknown[landings]).any() else "?"
 
 
-def brief(number: float) -> str:
+def brief(number: float, digits: int = 3) -> str:
     """A number short enough for a cell."""
     if abs(number) >= 1e6 or 0 < abs(number) < 1e-3:
         return f"{number:.1e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
-    return figure(number, 2 if abs(number) < 0.1 else 3)
+    return figure(number, digits - (abs(number) < 0.1))

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 
 from qldsl.budget import spend
+from qldsl.model.layout import STAY
 from qldsl.render import palette, shapes, text
 from qldsl.render.bitmap import bitmap_panel
 from qldsl.render.cells import cell_panel
@@ -94,8 +95,10 @@ class Picture:
         report, notes = self.scene.report, []
         if self.is_bitmap and self.scene.shows("policy"):
             notes.append("Arrows are drawn for a sample of the cells.")
-        if self.is_bitmap and self.scene.shows("q"):
+        if self.scene.shows("q") and self.cells and not self.has_wedges:
             notes.append("These cells are too small for Q; `--format csv` lists it.")
+        elif self.has_wedges and (self.scene.model.pair_action[self.scene.pairs_of(self.scene.states)] > STAY).any():
+            notes.append("Wedges show the Q of moves; `--format csv` lists every action's.")
         if self.rooms and self.scene.shows("q") and self.rooms.is_unlabelled:
             notes.append("There are too many doors to label; `--format csv` lists Q.")
         if hidden := len(report.path_layers) - len(self.scene.layers):
