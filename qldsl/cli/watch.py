@@ -18,7 +18,6 @@ from qldsl.lsp.stamps import Stamp, stamp
 
 Command = Callable[..., None]
 
-_SUFFIXES = (".world", ".md")
 _LOOK_SECONDS = 0.2
 
 
@@ -102,10 +101,13 @@ class _Inputs:
         for path in self._named:
             if not path.is_dir():
                 files.add(path)
-            for folder, inner, names in os.walk(path):
+                continue
+            from qldsl.embed import documents
+
+            files.update(documents.walk(path, (documents.WORLD, *documents.FINDERS)))
+            for folder, inner, _ in os.walk(path):
                 inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
                 folders.add(Path(folder))
-                files.update(Path(folder, name) for name in names if name.endswith(_SUFFIXES) and name[0] != ".")
         return files, folders | {next(filter(os.path.isdir, file.parents)) for file in files}
 
 

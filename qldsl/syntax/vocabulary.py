@@ -66,3 +66,69 @@ OTHER_WORDS = {
     "assert": "expect",
 }
 """Words from other notations, for hints."""
+
+KEYWORDS = {
+    "any": "One policy for every destination: the goal is part of the state.",
+    "anywhere": "After `slip`: astray evenly to the other directions. After `starts`: train from every state.",
+    "as": "Names a learner, for `--learner`.",
+    "at": "The places that this is about.",
+    "average": "A rate of 1/visits, so that an entry is the mean of its targets.",
+    "best": "Claims that exactly these actions are optimal.",
+    "bumping": "Paid by a grid move that ends where it began.",
+    "chance": "This outcome's probability. Outcomes with none share what is left evenly.",
+    "closeness": "A plain step pays in proportion to how near it lands to a goal.",
+    "continuing": "The episode goes on after this goal.",
+    "distance": "A plain step pays this, times √2 if the move is diagonal.",
+    "entering": "Paid on entering these places, in place of the plain reward.",
+    "forbid": "A closed move is not offered at all.",
+    "from": "The place that the policy sets out from.",
+    "here": "The place that the action is taken from.",
+    "in": "The cells that this applies to.",
+    "needs": "Items that must be held, and values that variables must have.",
+    "of": "The places that this is about.",
+    "or": "Another outcome of an action, or another equally likely strength of wind.",
+    "path": "Claims that each step can follow from an optimal action.",
+    "per": "The plain reward, paid only by a step for which no other reward is stated.",
+    "random": "Each entry of the table starts at a number drawn from this range.",
+    "sets": "Gives variables these values, with the step.",
+    "sideways": "A move goes astray evenly to its two neighbouring directions. This is the default.",
+    "softmax": "Picks actions in proportion to exp(Q / temperature).",
+    "stay": "A closed move leaves the agent in place. This is the default.",
+    "step": "Each plain step pays this.",
+    "steps": "Claims the optimal policy's mean number of steps until a goal or the end.",
+    "stuck": "A move that slips acts as `stay`.",
+    "success": "Claims the optimal policy's chance of reaching a goal.",
+    "to": "The goal that a claim is about, under `goal any`; or the top of a `random` range.",
+    "value": "Claims the optimal value.",
+    "within": "How far off the claim may be. Without it, a plain decimal allows half its last digit.",
+    "x": "Separates a grid's width from its height.",
+}
+"""The keywords that begin no statement."""
+
+CLAUSES = {
+    "door": ("reward", "needs", "sets"),
+    "action": ("needs", "chance", "reward", "sets"),
+    "item": ("reward",),
+    "goal": ("reward", "needs", "continuing"),
+    "trap": ("reward",),
+}
+"""The trailing clauses that each statement takes."""
+
+METHOD_MEANINGS = {
+    "q-learning": "Learns the best policy's values, whatever it does while it explores.",
+    "sarsa": "Learns the values of the policy that it follows, exploration included.",
+    "expected-sarsa": "Sarsa that averages over its next action instead of sampling it.",
+    "double-q": "Two tables, one to pick the next action and one to value it, against overestimates.",
+    "dyna-q": "Q-learning that also replays remembered steps, `planning` of them after each real one.",
+}
+
+MOVE_SETS = {
+    "4": "The moves up, right, down and left. This is the default.",
+    "8": "All eight directions, clockwise from up.",
+    "none": "No moves: only a door or an `action` leads away.",
+}
+
+CORNERS = {
+    "top-left": "x grows to the right, and y down the page. This is the default.",
+    "bottom-left": "x grows to the right, and y up the page.",
+}

@@ -1,0 +1,66 @@
+"""What `qldsl check` would say of a document, within a budget of work."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from qldsl.api.files import Files
+from qldsl.api.loading import build
+from qldsl.api.world import World
+from qldsl.budget import OverBudget, budget
+from qldsl.compiler.compile import Overrides
+from qldsl.diagnostics import Diagnostic, Problems, Source, WorldError
+from qldsl.lsp.stamps import Stamp, stamp
+from qldsl.syntax import statements as st
+from qldsl.syntax.parser import parse
+
+BUDGET = 2_000_000_000
+"""Loop turns for one version of one file."""
+
+# Just large enough that each of the solver's loops is worth compiling.
+_EXERCISE = "grid 110 x 110\nstart (0, 0)\ngoal (109, 109)\nslip 0.1\nexpect success from (0, 0) = 1\n"
+
+
+class Checked(NamedTuple):
+    diagnostics: list[Diagnostic]
+    world: World | None = None
+    """Solved, if it is there."""
+    is_over_budget: bool = False
+    maps: Mapping[Path, Stamp | None] = {}
+    """The other files that were read, as they stood."""
+
+    def maps_changed(self) -> bool:
+        return any(stamp(path) != before for path, before in self.maps.items())
+
+
+class _StampedFiles(Files):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stamps: dict[Path, Stamp | None] = {}
+
+    def read(self, path: Path) -> bytes:
+        self.stamps[path] = stamp(path)
+        return super().read(path)
+
+
+def check(source: Source, path: Path, called_off: Callable[[], bool]) -> Checked:
+    files, so_far = _StampedFiles(), Problems(source)
+
+    def read(problems: Problems) -> list[st.Statement]:
+        nonlocal so_far
+        so_far = problems
+        return parse(problems)
+
+    try:
+        with budget(BUDGET, called_off):
+            world = build(source, Overrides(), files, path.parent, path.stem, read)
+            return Checked(world.check(), world, maps=files.stamps)
+    except WorldError as error:
+        return Checked(error.diagnostics, maps=files.stamps)
+    except (OverBudget, MemoryError):
+        return Checked(so_far.diagnostics, None, True, files.stamps)
+
+
+def warm_up(called_off: Callable[[], bool]) -> None:
+    """Load Numba and SciPy now. Left alone, they would load in the midst of some later keystroke."""
+    check(Source(_EXERCISE), Path(), called_off)

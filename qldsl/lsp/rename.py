@@ -1,0 +1,118 @@
+"""Finds a name's uses, and renames it only where the world would stay the same."""
+
+from collections.abc import Iterator
+
+from qldsl.diagnostics import Span
+from qldsl.lsp.document import Document
+from qldsl.lsp.symbols import PLACES, WORD, Symbol, drawn, unquoted
+from qldsl.model.layout import MOVES, PLAIN_INTEGER
+from qldsl.syntax import statements as st
+from qldsl.words import normal, quoted, written
+
+Edit = tuple[Span, str]
+
+_IMPLIED = {"S": (st.Start, "start"), "G": (st.Goal, "goal")}
+
+
+class Refused(Exception):
+    """The message says why this cannot be renamed."""
+
+
+def references(symbol: Symbol, with_declaration: bool = True) -> list[Span]:
+    """A map character is declared by the cells that are drawn with it."""
+    start, end = symbol.declaration
+    uses = [span for span in symbol.mentions if not start <= span[0] < end]
+    cells = list(drawn(symbol.statement, symbol.name))
+    return sorted(uses + (cells or [symbol.declaration])) if with_declaration else sorted(uses)
+
+
+def check_renamable(document: Document, symbol: Symbol) -> None:
+    name, line = symbol.name, document.source.position
+    for statement in document.statements:
+        if isinstance(statement, st.Broken) and name in map(unquoted, WORD.findall(statement.text)):
+            raise Refused(f"Line {line(statement.span[0])[0]} has `{name}` and does not parse: mend it first.")
+    if symbol.kind in PLACES and (covering := _range_with(document, name)):
+        raise Refused(f"`{name}` is part of the range on line {line(covering.span[0])[0]}: list its rooms first.")
+    if symbol.kind == "action" and name in MOVES and _has_grid(document):
+        raise Refused(f"The action `{name}` replaces the move of that name.")
+    if symbol.kind == "map character":
+        if isinstance(symbol.statement, st.MapFile):
+            raise Refused(f"`{name}` is drawn in another file.")
+        _check_character(document, name)
+
+
+def rename(document: Document, symbol: Symbol, new_name: str) -> list[Edit]:
+    check_renamable(document, symbol)
+    typed = new_name.strip()
+    name = unquoted(typed) if WORD.fullmatch(typed) else normal(typed)
+    if not name or not name.isprintable():
+        raise Refused("A name needs at least one character, and all on one line.")
+    if symbol.kind == "map character":
+        if len(name) != 1 or name == "}":
+            raise Refused("A map character is one character, other than `}`.")
+        _check_character(document, name)
+    if name != symbol.name:
+        _check_free(document, symbol, name)
+    for form in (written, quoted):  # quotes save a name that would read as a keyword, as in `goal "any"`
+        edits = sorted(_edits(document, symbol, name, form(name)))
+        if _meaning(_edited(document, edits)) == _meaning(document):
+            return edits
+    if symbol.kind == "parameter":
+        raise Refused(f"A parameter's name is letters, digits and `_`, and no keyword of its lines: not `{name}`.")
+    raise Refused(f"`{name}` already means something else in this world.")
+
+
+def _has_grid(document: Document) -> bool:
+    return any(isinstance(each, st.Grid | st.Map | st.MapFile) for each in document.statements)
+
+
+def _range_with(document: Document, name: str) -> st.Range | None:
+    ranges = document.symbols.ranges if PLAIN_INTEGER.fullmatch(name) else []
+    return next((label for numbers, label, _ in ranges if int(name) in numbers), None)
+
+
+def _check_character(document: Document, character: str) -> None:
+    if character in ".# ":
+        raise Refused(f"`{character}` has a fixed meaning in a map.")
+    if character in _IMPLIED:
+        kind, keyword = _IMPLIED[character]
+        if not any(isinstance(each, kind) for each in document.statements):
+            raise Refused(f"With no `{keyword}` line, `{character}` in a map is the {keyword}: add that line first.")
+
+
+def _check_free(document: Document, symbol: Symbol, name: str) -> None:
+    symbols = document.symbols
+    if symbol.owner:
+        if name in symbols.values(symbol.owner.name):
+            raise Refused(f"`{symbol.owner.name}` already has a value `{name}`.")
+        return
+    kinds = (*PLACES, "variable") if symbol.kind in (*PLACES, "variable") else (symbol.kind,)
+    if other := symbols.find(name, *kinds):
+        raise Refused(f"The {other.kind} `{name}` already has that name.")
+    if symbol.kind in ("room", "action") and name in MOVES and _has_grid(document):
+        raise Refused(f"`{name}` is a move.")
+
+
+def _edits(document: Document, symbol: Symbol, name: str, form: str) -> Iterator[Edit]:
+    for start, end in symbol.mentions:
+        word = document.word_at(start + 1) if symbol.kind == "item" else None
+        number = unquoted(document.text[slice(*word)]).removeprefix(symbol.name) if word else ""
+        yield (word, written(name + number)) if word and number else ((start, end), form)
+    if symbol.kind == "map character":
+        yield from ((span, name) for span in drawn(symbol.statement, symbol.name))
+
+
+def _edited(document: Document, edits: list[Edit]) -> Document:
+    pieces: list[str] = []
+    position = 0
+    for (start, end), text in edits:
+        pieces += document.text[position:start], text
+        position = end
+    return Document("".join(pieces) + document.text[position:], document.path)
+
+
+def _meaning(document: Document) -> object:
+    """Which mentions are of the same thing, whatever it is called."""
+    numbers: dict[Symbol, int] = {}
+    mentions = [(symbol.kind, numbers.setdefault(symbol, len(numbers))) for _, symbol in document.symbols.mentions]
+    return mentions, list(map(type, document.statements)), document.places and len(document.places.drawing.characters)

@@ -1,0 +1,57 @@
+import pytest
+
+from qldsl.settings import METHODS, SETTINGS
+from qldsl.syntax.vocabulary import STATEMENTS
+
+DECLARED = 'rooms hall, "back yard"; param p = 1; var lamp = off, on; item key at hall; '
+ROOMS = ["hall", '"back yard"']
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("‸", STATEMENTS),
+        ("door hall ->; do‸", STATEMENTS),
+        ("door ‸", ROOMS),
+        ("door hall ‸", ["->", "<->"]),
+        ("door hall -> hall,;   ba‸", ROOMS),
+        ("door hall -> hall reward 1 ‸", ["needs", "sets"]),
+        ("door hall -> hall needs ‸", ["lamp", "key"]),
+        ("door hall -> hall sets lamp = ‸", ["off", "on"]),
+        ("trap hall ‸", ["reward"]),
+        ("action go at ‸", [*ROOMS, "lamp"]),
+        ("action go at hall -> ‸", [*ROOMS, "here"]),
+        ("discount ‸", ["p"]),
+        ("reward 1 ‸", ["bumping", "entering", "per"]),
+        ("expect ‸", ["best", "path", "steps", "success", "value"]),
+        ("wind ‸", ["up", "right", "down", "left"]),
+        ("map {; S.X; }; obstacle ‸", ["S", "X"]),
+        ("learn ‸", METHODS),
+        ("learn sarsa {;   ra‸", SETTINGS),
+        ("learn sarsa {; steps 9; rate 1; seed 1; ‸; }", ["explore", "initial", "starts", "limit", "planning"]),
+        ("learn sarsa { starts ‸ }", ["anywhere"]),
+        ("rooms attic cellar; trap ‸", [*ROOMS, "attic", "cellar"]),
+        ("rooms ‸", []),
+        ("goal hall # so ‸", []),
+        ("map {; S.‸", []),
+    ],
+)
+def test_only_what_fits_is_offered(opened, typed, expected):
+    assert sorted(item["label"] for item in opened(DECLARED + typed).at_cursor("completion")) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    ("typed", "label", "line"),
+    [
+        ('goal "ba‸', '"back yard"', 'goal "back yard"'),
+        ('goal "ba‸"', '"back yard"', 'goal "back yard"'),
+        ("learn expected-‸", "expected-sarsa", "learn expected-sarsa"),
+        ("discount 1-p‸", "p", "discount 1-p"),
+        ("door hall -‸", "->", "door hall ->"),
+        ("rooms any; goal a‸", '"any"', 'goal "any"'),
+    ],
+)
+def test_a_choice_replaces_what_was_begun(opened, typed, label, line):
+    file = opened(DECLARED + typed)
+    [item] = [item for item in file.at_cursor("completion") if item["label"] == label]
+    assert file.after([item["textEdit"]]).splitlines()[-1] == line
