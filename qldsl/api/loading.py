@@ -1,6 +1,7 @@
 """From a file, a text or statements to a World."""
 
 import gc
+import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -31,9 +32,14 @@ def load(
     discount: float | None = None,
     start: Any = None,
     goal: Any = None,
+    missing: float | str | None = None,
 ) -> World:
-    """Compile a `.world` file. Raises WorldError if it is wrong, or cannot be read."""
-    return load_file(Path(path), options.overrides(params, discount, start, goal), Files())
+    """Compile a `.world` file, or any that `qldsl import` reads. Raises WorldError if it is wrong or unreadable.
+
+    `missing` is what means "no door" in an R matrix: a number, or "empty" if every number is a reward.
+    """
+    overrides = options.overrides(params, discount, start, goal)._replace(missing=no_door(missing))
+    return load_file(Path(path), overrides, Files())
 
 
 def loads(
@@ -43,20 +49,37 @@ def loads(
     return build(Source(text), options.overrides(params, discount, start, goal), Files())
 
 
+def no_door(missing: Any) -> float | None:
+    """The `missing` option, as Overrides holds it."""
+    if missing is None:
+        return None
+    if str(missing).lower() in ("empty", "none", "nan", "-inf", ""):
+        return math.nan
+    return math.inf if missing == math.inf else options.number("`missing`, unless it is `empty`,", missing)
+
+
 def load_file(path: Path, overrides: Overrides, files: Files) -> World:
+    return load_bytes(read_file(path, files), path, overrides, files)
+
+
+def read_file(path: Path, files: Files) -> bytes:
     """The user's own choice of file, which unlike one that a world names may be a pipe."""
     try:
         with path.open("rb") as stream:
             files.read_paths.append(path.resolve())
-            data = read_bounded(stream)
+            return read_bounded(stream)
     except (OSError, Unreadable) as error:
         why = reason(error) if isinstance(error, OSError) else str(error)
         raise WorldError([Diagnostic("error", f"cannot read this file: {why}", str(path))]) from None
-    return load_bytes(data, path, overrides, files)
 
 
 def load_bytes(data: bytes, path: Path, overrides: Overrides, files: Files) -> World:
-    return build(decode(data, str(path)), overrides, files, path.parent, path.stem)
+    if path.suffix.lower() == ".world":
+        return build(decode(data, str(path)), overrides, files, path.parent, path.stem)
+    from qldsl.api.foreign import ForeignFile
+
+    file = ForeignFile(data, path, overrides, files)
+    return build(file.source, overrides, files, path.parent, path.stem, parse if file.is_world else file.read)
 
 
 def build(
@@ -73,9 +96,9 @@ def build(
         raise WorldError([Diagnostic("error", message, source.name)])
     problems = Problems(source)
     with _without_collector():
-        compiled = compile_world(
-            read(problems), problems, title, overrides, partial(_read_map, problems, files, folder)
-        )
+        statements = read(problems)
+        read_map = partial(_read_map, statements, problems, overrides, files, folder)
+        compiled = compile_world(statements, problems, title, overrides, read_map)
     optimum, errors = Optimum(compiled.model), problems.errors
     check_errors(compiled, optimum, problems)
     if (
@@ -87,10 +110,19 @@ def build(
     return World(compiled, optimum, source, overrides, rebuild)
 
 
-def _read_map(problems: Problems, files: Files, folder: Path, statement: st.MapFile) -> list[st.Statement]:
+def _read_map(
+    own: Sequence[st.Statement],
+    problems: Problems,
+    overrides: Overrides,
+    files: Files,
+    folder: Path,
+    statement: st.MapFile,
+) -> list[st.Statement]:
+    from qldsl.api.foreign import ForeignFile
+
     name = statement.path.text
     try:
-        text = decode(files.read(folder / name), str(folder / name)).text
+        file = ForeignFile(files.read(folder / name), folder / name, overrides, files)
     except Unreadable as error:
         problems.error(
             statement.path.span, f"cannot read the map `{name}`: {error}", "the path is relative to the world's file"
@@ -99,7 +131,7 @@ def _read_map(problems: Problems, files: Files, folder: Path, statement: st.MapF
         for diagnostic in error.diagnostics:
             problems.add(diagnostic)
     else:
-        return [st.Map(text.split("\n"), None, statement.span)]
+        return file.read_into(own, statement, problems)
     return [st.Broken("map", "", statement.span)]
 
 

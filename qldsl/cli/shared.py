@@ -9,7 +9,7 @@ import click
 
 from qldsl.api import options
 from qldsl.api.files import Files, Unreadable, read_bounded, reason, write_atomically
-from qldsl.api.loading import load_bytes, load_file
+from qldsl.api.loading import load_bytes, no_door, read_file
 from qldsl.api.world import World
 from qldsl.cli import terminal
 from qldsl.compiler.compile import Overrides
@@ -36,11 +36,15 @@ def _all(*decorators: Callable[[Command], Command]) -> Callable[[Command], Comma
 
 
 file_argument = click.argument("file", type=click.Path(allow_dash=True, dir_okay=False, exists=True, readable=False))
-world_options = _all(
-    click.option("--set", "params", metavar="NAME=N", multiple=True, help="Override a parameter."),
+loading_options = _all(
     click.option("--discount", metavar="N", help="Override the discount."),
     click.option("--from", "start", metavar="PLACE", help='Start here, such as hall or "(1,0)".'),
     click.option("--to", "goal", metavar="PLACE", help="Make this the goal."),
+    click.option("--missing", metavar="N|empty", help='What means "no door" in an R matrix, besides an empty cell.'),
+)
+world_options = _all(
+    click.option("--set", "params", metavar="NAME=N", multiple=True, help="Override a parameter."),
+    loading_options,
     click.option("--tolerance", metavar="N", help="How exact the exact values are, relative to the largest: 1e-9."),
 )
 learn_options = _all(
@@ -78,7 +82,9 @@ def assignments(option: str, texts: Iterable[str]) -> dict[str, str]:
 
 
 def overrides(given: Given) -> Overrides:
-    return options.overrides(assignments("--set", given["params"]), given["discount"], given["start"], given["goal"])
+    params = assignments("--set", given.get("params", ()))
+    common = options.overrides(params, given["discount"], given["start"], given["goal"])
+    return common._replace(missing=no_door(given.get("missing")))
 
 
 def settings(given: Given) -> Given:
@@ -96,14 +102,18 @@ def tracked_files(roots: list[Path] | None = None) -> Files:
     return files
 
 
+def read_input(file: str, files: Files) -> tuple[bytes, Path]:
+    """The bytes of a file or of standard input, and the path that messages give them."""
+    if file != "-":
+        return read_file(Path(file), files), Path(file)
+    try:
+        return read_bounded(sys.stdin.buffer), Path("<stdin>")
+    except Unreadable as error:
+        raise WorldError([Diagnostic("error", f"cannot read this input: {error}", "<stdin>")]) from None
+
+
 def open_world(file: str, given: Given, files: Files) -> World:
-    if file == "-":
-        try:
-            world = load_bytes(read_bounded(sys.stdin.buffer), Path("<stdin>"), overrides(given), files)
-        except Unreadable as error:
-            raise WorldError([Diagnostic("error", f"cannot read this input: {error}", "<stdin>")]) from None
-    else:
-        world = load_file(Path(file), overrides(given), files)
+    world = load_bytes(*read_input(file, files), overrides(given), files)
     if given["tolerance"] is not None:
         world.set_tolerance(given["tolerance"])
     return world

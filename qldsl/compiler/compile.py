@@ -32,6 +32,8 @@ class Overrides(NamedTuple):
     discount: float | None = None
     start: str | None = None
     goal: str | None = None
+    missing: float | None = None
+    """The number that means "no door" in an R matrix; NaN if only an empty cell does."""
 
 
 class Compiled(NamedTuple):

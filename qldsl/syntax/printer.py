@@ -1,16 +1,27 @@
 """Statements to the text of a `.world` file that parses back to them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from qldsl.syntax import statements as st
 from qldsl.words import quoted, written
 
 _LINE = 100
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "negate": 3, "%": 4}
+_SUBJECTS: dict[type, str] = {
+    st.Title: "title",
+    **dict.fromkeys((st.Rooms, st.Grid, st.Map, st.MapFile, st.Origin, st.Area, st.Floor, st.Obstacle), "places"),
+    **dict.fromkeys((st.Door, st.Wall, st.Block, st.Portal, st.Action), "ways"),
+}
 
 
 def print_world(statements: Iterable[st.Statement]) -> str:
     return "".join(print_statement(statement) + "\n" for statement in statements)
+
+
+def print_paragraphs(statements: Iterable[st.Statement]) -> str:
+    """The same, with an empty line wherever the subject changes."""
+    return "\n".join(print_world(group) for _, group in groupby(statements, lambda each: _SUBJECTS.get(type(each))))
 
 
 def print_statement(statement: st.Statement) -> str:

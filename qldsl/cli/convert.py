@@ -1,0 +1,63 @@
+"""`qldsl import` and `qldsl export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qldsl.cli import shared
+from qldsl.diagnostics import UsageError
+from qldsl.formats.export import FORMATS
+from qldsl.words import listed
+
+_SUFFIXES = {".nm": "prism", ".pm": "prism"}
+
+
+@click.command("import")
+@shared.file_argument
+@shared.loading_options
+@click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write here.")
+def import_(file: str, **given: Any) -> None:
+    """Rewrite a map, a maze or an R matrix as a .world file.
+
+    It reads Moving AI maps, text and micromouse mazes, ROS maps, black and white images, and R matrices and
+    transitions in CSV. The other commands read these directly too.
+
+    \b
+    Examples:
+      qldsl import arena.map --from "(1,11)" --to "(30,40)" -o arena.world
+      qldsl import rewards.csv --discount 0.8
+    """
+    from qldsl.api.rewriting import rewrite
+
+    output, files = shared.Output(given | {"format": "world"}, ["world"]), shared.tracked_files()
+    text = rewrite(*shared.read_input(file, files), shared.overrides(given), files)
+    output.spare(files.read_paths)
+    output.write(text)
+
+
+@click.command()
+@shared.file_argument
+@shared.world_options
+@click.option("--format", type=click.Choice(FORMATS, case_sensitive=False), help="Needed unless `-o` shows it.")
+@click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write here; the suffix picks the format.")
+def export(file: str, **given: Any) -> None:
+    """Write a world's model for other tools.
+
+    \b
+    Examples:
+      qldsl export house.world --format prism
+      qldsl export house.world -o house.npz
+    """
+    suffix = Path(given["output"] or "").suffix.lower()
+    if not (given["format"] or suffix):
+        raise UsageError(f"add `--format` with {listed(FORMATS, joint='or')}")
+    output, files = (
+        shared.Output(given | {"format": given["format"] or _SUFFIXES.get(suffix)}, FORMATS),
+        shared.tracked_files(),
+    )
+    if output.format == "npz" and not output.path and click.get_text_stream("stdout").isatty():
+        raise UsageError("npz is not text; write it to a file, with `-o model.npz`")
+    world = shared.open_world(file, given, files)
+    output.spare(files.read_paths)
+    output.write(world.export(output.format))

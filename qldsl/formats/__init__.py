@@ -1,0 +1,1 @@
+"""Other tools' formats. A reader gives statements, and an exporter takes the Model."""
