@@ -87,7 +87,7 @@ class _Inputs:
                 for turn, changes in enumerate(events):
                     if changes or turn == 0:  # the first look finds what was saved before the watch began
                         files, folders_now = self._survey()
-                        if self._differ(files):
+                        if self._differ(files | self._before.keys()):
                             return
                         if folders_now != folders:
                             break

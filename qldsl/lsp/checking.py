@@ -1,5 +1,6 @@
 """What `qldsl check` would say of a document, within a budget of work."""
 
+import gc
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -17,8 +18,8 @@ from qldsl.syntax.parser import parse
 BUDGET = 2_000_000_000
 """Loop turns for one version of one file."""
 
-# Just large enough that each of the solver's loops is worth compiling.
-_EXERCISE = "grid 110 x 110\nstart (0, 0)\ngoal (109, 109)\nslip 0.1\nexpect success from (0, 0) = 1\n"
+# Just large enough that each of the solver's loops is worth compiling. The dead end brings in one more of them.
+_EXERCISE = "grid 150 x 150\nstart (0, 0)\ngoal (149, 149)\nslip 0.1\nmoves none at (75, 75)\n"
 
 
 class Checked(NamedTuple):
@@ -62,5 +63,6 @@ def check(source: Source, path: Path, called_off: Callable[[], bool]) -> Checked
 
 
 def warm_up(called_off: Callable[[], bool]) -> None:
-    """Load Numba and SciPy now. Left alone, they would load in the midst of some later keystroke."""
+    """Load the compiled solver now. Left alone, it would load in the midst of some later keystroke."""
     check(Source(_EXERCISE), Path(), called_off)
+    gc.freeze()  # Numba leaves so many objects that scanning them would cost a keystroke 70 ms

@@ -65,7 +65,7 @@ def _begun(document: Document, offset: int) -> Span:
         return word
     if before.endswith("-") and (word := document.word_at(offset - 1)):
         return word[0], offset
-    arrow = re.search(r"<-?$", before[-2:])
+    arrow = re.search(r"(<-?|-)$", before[-2:])
     return offset - len(arrow[0]) if arrow else offset, offset
 
 

@@ -57,12 +57,14 @@ class Editor:
 
     def take(self, is_wanted):
         """The first message, past or to come, that is wanted."""
-        for index in itertools.count():
+        index = 0
+        while True:
             if index == len(self.received):
                 self.received.append(self._inbox.get(timeout=PATIENCE))
             assert self.received[index] is not None, "the server has died"
             if is_wanted(self.received[index]):
                 return self.received.pop(index)
+            index += 1
 
     def open(self, path, text):
         return Buffer(self, path, text)

@@ -55,3 +55,11 @@ def test_a_choice_replaces_what_was_begun(opened, typed, label, line):
     file = opened(DECLARED + typed)
     [item] = [item for item in file.at_cursor("completion") if item["label"] == label]
     assert file.after([item["textEdit"]]).splitlines()[-1] == line
+
+
+@pytest.mark.parametrize("line", ["door hall -> hall", "item coin at hall", "goal hall", "goal any", "trap hall"])
+def test_the_clauses_offered_are_those_that_the_compiler_takes(opened, line):
+    offered = {item["label"] for item in opened(f"{DECLARED}{line} ‸").at_cursor("completion")}
+    for clause in ("reward 1", "chance 1", "needs key", "sets lamp = on", "continuing"):
+        is_refused = any("takes no" in each["message"] for each in opened(f"{DECLARED}{line} {clause}").diagnostics())
+        assert (clause.split()[0] in offered) != is_refused
