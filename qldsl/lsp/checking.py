@@ -19,7 +19,15 @@ BUDGET = 2_000_000_000
 """Loop turns for one version of one file."""
 
 # Just large enough that each of the solver's loops is worth compiling. The dead end brings in one more of them.
-_EXERCISE = "grid 150 x 150\nstart (0, 0)\ngoal (149, 149)\nslip 0.1\nmoves none at (75, 75)\n"
+_EXERCISE = """
+grid 150 x 150
+start (0, 0)
+goal (149, 149)
+slip 0.1
+moves none at (75, 75)
+discount 1
+expect success from (0, 0) = 1
+"""
 
 
 class Checked(NamedTuple):
@@ -64,5 +72,6 @@ def check(source: Source, path: Path, called_off: Callable[[], bool]) -> Checked
 
 def warm_up(called_off: Callable[[], bool]) -> None:
     """Load the compiled solver now. Left alone, it would load in the midst of some later keystroke."""
-    check(Source(_EXERCISE), Path(), called_off)
+    for _ in range(2):  # the first round's earliest loops run before Numba is loaded
+        check(Source(_EXERCISE), Path(), called_off)
     gc.freeze()  # Numba leaves so many objects that scanning them would cost a keystroke 70 ms
