@@ -76,6 +76,7 @@ class Replay(NamedTuple):
     """Runs it again, with at most so many pauses after the one before any update. The last is at its end."""
     rewards: Floats
     """For each episode, undiscounted."""
+    steps: Ints
 
 
 @dataclass(eq=False, repr=False)

@@ -10,7 +10,7 @@ from qldsl.engine.training import Training
 from qldsl.model.rows import Floats, Ints
 from qldsl.report import Snapshot
 
-_CHECKS = 40
+_CHECKS, _PROBES = 40, 100
 
 
 class History:
@@ -41,26 +41,41 @@ class History:
         """NaN where the policy might never finish."""
         return self._losses[1]
 
-    def replay(self, pauses: int = _CHECKS, first: int = 1) -> Iterator[Run]:
-        """The same run again, paused at widening intervals: before any update, after `first`, and last at its end.
+    def replay(self, pauses: int = _CHECKS) -> Iterator[Run]:
+        """The same run again, paused at widening intervals: first before any update, last at its end.
 
         A run is fixed by its seed, so training never has to stop for a record that nobody may want.
         """
-        total, run = self._run.engine.updates, Run(self._run.optimum, self._run.given)
+        return self._paused(np.geomspace(1, max(self._run.engine.updates, 1), pauses))
+
+    def snapshots(self, pauses: int = _CHECKS) -> Iterator[Snapshot]:
+        """The table before any update, and then at intervals that widen from when it first changes to the end."""
+        total = self._run.engine.updates
+        least = max(min(self._run.model.n_pairs, total) // 16, 1)  # fewer updates show too little to be worth a pause
+        quiet = self._quiet_updates(least)
+        rest = max(total - quiet, 1)
+        for run in self._paused(quiet + np.geomspace(rest, min(max(least, quiet // 20), rest), pauses)):
+            episodes = run.engine.episodes_done if isinstance(run.engine, Training) else 0
+            yield Snapshot(int(run.engine.updates), int(episodes), run.table())
+
+    def _paused(self, counts: Floats) -> Iterator[Run]:
+        run = Run(self._run.optimum, self._run.given)
         yield run
-        for until in np.unique(
-            np.geomspace(max(total, 1), min(max(first, 1), max(total, 1)), pauses).round().astype(np.int64)
-        ).tolist():
+        for until in np.unique(counts.round().astype(np.int64)).tolist():
             if run.engine.updates < until and not run.finished:
                 run.advance(until)
                 yield run
 
-    def snapshots(self, pauses: int = _CHECKS) -> Iterator[Snapshot]:
-        """The table at each pause of a `replay`. The very first updates show too little to be worth one."""
-        first = min(self._run.model.n_pairs, self._run.engine.updates) // 16
-        for run in self.replay(pauses, first):
-            episodes = run.engine.episodes_done if isinstance(run.engine, Training) else 0
-            yield Snapshot(int(run.engine.updates), int(episodes), run.table())
+    def _quiet_updates(self, least: int) -> int:
+        """About how long the table stayed as it began, as it does until a learner first finds a reward."""
+        total = max(self._run.engine.updates, 1)
+        runs = self._paused(np.geomspace(least, total, _PROBES))
+        first, quiet = next(runs).engine.q.copy(), 0
+        for run in runs:
+            if not np.array_equal(run.engine.q, first, equal_nan=True):
+                return quiet
+            quiet = run.engine.updates
+        return 0
 
     @cached_property
     def _losses(self) -> tuple[Ints, Floats]:

@@ -193,7 +193,8 @@ class Learned(Result):
         return History(self.run)
 
     def _replay(self) -> Replay | None:
-        return Replay(self.history.snapshots, self.history.reward) if self.is_replayable else None
+        history = self.history
+        return Replay(history.snapshots, history.reward, history.steps) if self.is_replayable else None
 
 
 class Evaluated(Result):

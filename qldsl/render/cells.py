@@ -180,7 +180,7 @@ class _Cells:
         shades = self.scene.q_scale.colours(table.q[[pair for _, pair in moves]])
         for (move, pair), shade in zip(moves, shades):
             dx, dy = STEPS[move]
-            paint: dict[str, str | float] = {"fill": shade, "stroke": palette.PAPER, "stroke_width": 0.6}
+            paint: dict[str, str | float] = {"fill": shade, "stroke": palette.RULE, "stroke_width": 0.5}
             if move == STAY:
                 add(self.floor, "circle", cx=x, cy=y, r=9, **paint)
             else:

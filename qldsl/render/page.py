@@ -14,7 +14,7 @@ from qldsl.render.playback import Playback
 from qldsl.render.svg import Picture
 from qldsl.report import ComparisonReport, Report
 
-_FEW_CELLS, _FEW_ROWS, _MOST_SOURCE = 200, 16, 100_000
+_FEW_CELLS, _FEW_COLUMNS, _FEW_ROWS, _MOST_SOURCE = 60, 5, 16, 100_000
 
 
 def report(report: Report) -> str:
@@ -50,7 +50,8 @@ def comparison(comparison: ComparisonReport) -> str:
 def _pictured(report: Report) -> Report:
     """Unless they were asked for, R and Q stay out of a picture that they would crowd. Hovering still gives Q."""
     layout, layers = report.model.layout, len(report.path_layers)
-    if report.whole or (layout.n_cells * layers <= _FEW_CELLS and layout.rooms.count * layers <= _FEW_ROWS):
+    has_few_cells = layout.n_cells * layers <= _FEW_CELLS and layout.grid.width <= _FEW_COLUMNS
+    if report.whole or (has_few_cells and layout.rooms.count * layers <= _FEW_ROWS):
         return report
     return replace(report, sections=tuple(name for name in report.sections if name not in ("r", "q")))
 

@@ -9,7 +9,7 @@ from qldsl.model.rows import Floats, Ints
 PAPER, INK, FAINT, RULE = "#ffffff", "#1b1f24", "#57606a", "#c5ccd3"
 BEST, PATH, REST = "#0067a3", "#d55e00", "#969da5"
 GOAL, TRAP, START, ITEM = "#8fdcbe", "#f5b08a", "#f7ec7a", "#e69f00"
-PORTAL, PORTAL_INK, WIND = "#f3dcea", "#94386c", "#00614a"
+PORTAL, PORTAL_INK, WIND = "#f3dcea", "#94386c", "#003d2e"
 TRAIL = "#ffb866"
 """The path, where arrows and numbers lie on top of it."""
 OBSTACLE, BLANK = "#454c54", "#e6e6e3"

@@ -66,13 +66,15 @@ class Playback:
         if not self.report.replay or len(self._measures) < 2:
             return []
         updates, shares, errors = np.array(self._measures[1:]).T
-        rewards = self.report.replay.rewards
+        _, rewards, steps = self.report.replay
+        # Where every episode pays the same, only its length shows any learning.
+        name, figures = ("Reward", rewards) if (rewards != rewards[:1]).any() else ("Steps", steps)
         edges = np.unique(np.linspace(0, len(rewards), _POINTS + 1).astype(int))
-        means = np.add.reduceat(rewards, edges[:-1]) / np.diff(edges) if len(rewards) else rewards
+        means = np.add.reduceat(figures, edges[:-1]) / np.diff(edges) if len(rewards) else rewards
         return [
             Chart("States with an optimal action, %", "updates", [_line(updates, 100 * shares)]),
             Chart("Mean |Q − exact Q|", "updates", [_line(updates, errors)]),
-            Chart("Reward in an episode", "episode", [_line(edges[1:], means)]),
+            Chart(f"{name} in an episode", "episode", [_line(edges[1:], means)]),
         ]
 
     def _measure(self, snapshot: Snapshot, exact: Table) -> str:

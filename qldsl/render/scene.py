@@ -90,7 +90,9 @@ class Scene:
     def value_scale(self) -> Scale:
         """Like `q_scale`, it is the same for every snapshot of a run."""
         states = self.states[~self.model.ends[self.states]]
-        return Scale.spanning(*(table.values[states] for table in self._tables))
+        replay = self.report.replay
+        start = np.zeros(1 if replay and len(replay.steps) else 0)  # where a textbook run's values rise or fall from
+        return Scale.spanning(start, *(table.values[states] for table in self._tables))
 
     @cached_property
     def q_scale(self) -> Scale:

@@ -100,7 +100,7 @@ def browser(tmp_path_factory):
     options = ["--headless", "--remote-debugging-pipe", "--window-size=1300,900", f"--user-data-dir={folder}"]
     options += OFFLINE + ["--no-sandbox"] * (os.geteuid() == 0)
     # Chromium reads commands from descriptor 3, and answers on 4.
-    command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", CHROMIUM, *options]
+    command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", CHROMIUM, *options]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
         try:
             yield Browser(process, folder)
@@ -121,7 +121,7 @@ def test_the_slider_replays_training_and_hovering_gives_q(browser):
     assert browser.hover(1) == [["1", "Q", "exact Q"], ["3", "0", "64"], ["5", "0", "100"]]
 
     browser.press("#slider", "ArrowRight", 39)
-    assert browser.text("#moment").startswith("1 update")
+    assert 0 < int(browser.text("#moment").split()[0]) < 100
     browser.assert_quiet()
 
 

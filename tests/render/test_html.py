@@ -67,6 +67,11 @@ def test_the_last_snapshot_of_an_automatic_run_is_its_result():
     np.testing.assert_array_equal(last.table.q, learned.table.q)
 
 
+def test_snapshots_are_not_spent_before_the_first_reward():
+    snapshots = list(gallery("dyna-maze").learn(episodes=5, planning=5).history.snapshots(20))
+    assert sum(snapshot.table.q.any() for snapshot in snapshots) >= 15
+
+
 def test_what_no_seed_can_replay_has_no_slider():
     found = gallery("corners")
     for result in (found.solve(), found.evaluate("random"), found.trace(episodes=1).result):
