@@ -117,7 +117,7 @@ def _names(given: Any) -> list[str] | None:
     """One state, or a list, set or range of them. A tuple is one, as the nodes of a grid graph are."""
     if given is None:
         return None
-    is_many = isinstance(given, Iterable) and not isinstance(given, str | tuple) and getattr(given, "ndim", 1)
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | tuple) and getattr(given, "ndim", 1) != 0
     names = [objects.name_of(state) for state in (given if is_many else [given])]
     return sorted(names) if isinstance(given, set | frozenset) else list(dict.fromkeys(names))
 

@@ -1,5 +1,6 @@
 """`qldsl import` and `qldsl export`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,7 @@ def export(file: str, **given: Any) -> None:
         shared.Output(given | {"format": given["format"] or _SUFFIXES.get(suffix)}, FORMATS),
         shared.tracked_files(),
     )
-    if output.format == "npz" and not output.path and click.get_text_stream("stdout").isatty():
+    if output.format == "npz" and not output.path and sys.stdout.isatty():
         raise UsageError("npz is not text; write it to a file, with `-o model.npz`")
     world = shared.open_world(file, given, files)
     output.spare(files.read_paths)

@@ -78,7 +78,9 @@ def _better(reward: float | None, edge: Transition) -> float | None:
 def _roles(
     graph: nx.Graph, names: list[str], edges: list[Transition], goals: list[str] | None
 ) -> Iterator[st.Statement]:
-    starts, ending, continuing, traps = [], [], [], []
+    starts, traps = [], []
+    ending: list[str] = []
+    continuing: list[str] = []
     for name, data in zip(names, graph.nodes.values()):
         if data.get("start"):
             starts.append(name)

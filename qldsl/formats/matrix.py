@@ -34,13 +34,13 @@ def matrix_statements(
     is_shared = (best == worst) & (best != 0) & (is_door.sum(0) > 1)
     is_unsaid = is_shared | ((entries == 0) & (best.max() > 0))
     sources, targets = np.nonzero(is_door)
-    stated = np.where(is_unsaid[is_door], None, entries[is_door])  # type: ignore[call-overload]
+    stated = [None if unsaid else pay for unsaid, pay in zip(is_unsaid[is_door].tolist(), entries[is_door].tolist())]
     statements = [
         rooms.declared(names),
         *rooms.doors(names, dict(zip(zip(sources.tolist(), targets.tolist()), stated))),
     ]
     entered: dict[float, list[str]] = {}
-    for room in np.flatnonzero(is_shared):
+    for room in np.flatnonzero(is_shared).tolist():
         entered.setdefault(best[room], []).append(names[room])
     statements += [st.RewardEntering(st.Number.of(reward), rooms.places(own)) for reward, own in entered.items()]
     if goals := _goals(entries, is_door, best) or [0][:has_goal]:

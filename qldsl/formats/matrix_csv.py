@@ -8,7 +8,7 @@ import numpy as np
 
 from qldsl.formats.matrix import matrix_statements
 from qldsl.formats.reading import Given, Misread
-from qldsl.formats.sheet import Row, Sheet, label
+from qldsl.formats.sheet import Row, Sheet
 from qldsl.model.layout import PLAIN_INTEGER
 from qldsl.syntax import statements as st
 from qldsl.words import counted
@@ -41,16 +41,20 @@ def read(given: Given) -> list[st.Statement]:
 def _find_square(sheet: Sheet) -> _Square:
     rows = [row for row in sheet.rows if row.extent]
     numeric = [index for index, row in enumerate(rows) if _holds_rewards(sheet, row)]
+    if numeric and _is_total(rows[: numeric[-1] + 1]):
+        del rows[numeric.pop() :]
     if not numeric:
         raise Misread("this table has no row of rewards", _SQUARE, rows[0].span if rows else (0, 0))
     top, bottom = numeric[0], numeric[-1] + 1
     left = min(_indent(row) for row in rows[top:bottom])
+    _drop_spacers(sheet, rows[top:bottom], rows[:top], left)
+    header: Row | None
     if _is_numbered_header(sheet, rows[top], rows[top + 1 :], left):
         header, top = rows[top], top + 1
     else:
         header = _worded_header(rows[:top], rows[top:bottom])
     left = min(left, _indent(header)) if header else left
-    headings = [label(cell) for cell in header.cells[left : header.extent]] if header else []
+    headings = [sheet.name(cell) for cell in header.cells[left : header.extent]] if header else []
 
     # A room with no door may have a label and nothing else. Any other row without rewards is a title or a note.
     known = set(headings)
@@ -60,7 +64,7 @@ def _find_square(sheet: Sheet) -> _Square:
         if top <= index < bottom
         or ((not header or row.offset > header.offset) and _is_rooms_row(sheet, row, left, known, rows[numeric[-1]]))
     ]
-    labels = [label(_cell(row, left)) for row in body]
+    labels = [sheet.name(_cell(row, left)) for row in body]
     width = max((row.extent for row in body), default=0) - left
     is_labelled = (
         _are_words(sheet, [_cell(row, left) for row in body])
@@ -91,6 +95,24 @@ def _unlabelled(sheet: Sheet, square: _Square) -> _Square:
     return square._replace(body=body, first=left if header or extent > len(body) == extent - left else 0)
 
 
+def _drop_spacers(sheet: Sheet, body: list[Row], above: list[Row], left: int) -> None:
+    """An empty column is layout if it has no label, and the table would be full without it."""
+    extent = max(row.extent for row in body)
+    empty = [column for column in range(left + 1, extent) if not any(_cell(row, column) for row in (*body, *above))]
+    others = sorted(set(range(left + 1, extent)).difference(empty))
+    is_full = all(_cell(row, column) for row in body for column in others)
+    if empty and is_full and len(others) + 1 >= len(body) and any("-1" in row.cells for row in body):
+        unwanted = set(empty)
+        for row in sheet.rows:
+            row.cells[:] = [cell for column, cell in enumerate(row.cells) if column not in unwanted]
+
+
+def _is_total(rows: list[Row]) -> bool:
+    """Whether the last row sums the columns, and is no room's."""
+    word = rows[-1].cells[_indent(rows[-1])]
+    return word.lower() in ("total", "totals", "sum") and not any(word in row.cells for row in rows[:-1])
+
+
 def _holds_rewards(sheet: Sheet, row: Row) -> bool:
     """More numbers than words, but for a label. One mistyped number does not make it a title."""
     cells = row.cells[_indent(row) :]
@@ -100,7 +122,7 @@ def _holds_rewards(sheet: Sheet, row: Row) -> bool:
 
 def _is_rooms_row(sheet: Sheet, row: Row, left: int, headings: set[str], last: Row) -> bool:
     if headings:
-        return label(_cell(row, left)) in headings
+        return sheet.name(_cell(row, left)) in headings
     is_bare_label = row.extent == left + 1 and len(row.cells) == len(last.cells)
     return is_bare_label and sheet.is_word(_cell(last, left)) and row.offset > last.offset
 
@@ -108,11 +130,13 @@ def _is_rooms_row(sheet: Sheet, row: Row, left: int, headings: set[str], last: R
 def _is_numbered_header(sheet: Sheet, row: Row, below: list[Row], left: int) -> bool:
     corner, across = _cell(row, left), row.cells[left + 1 : row.extent]
     down = [_cell(each, left) for each in below if _holds_rewards(sheet, each) or _cell(each, left) in across]
+    across, has_names = [sheet.name(cell) for cell in across], _are_words(sheet, down)
+    down = [sheet.name(cell) for cell in down]
     if sheet.is_number(corner):  # there is no corner, so the numbers start at once
-        return _count_up([corner, *across]) and len(down) == len(across) + 1
+        return _count_up([sheet.name(corner), *across]) and len(down) == len(across) + 1
     if not _are_numbers(across):
-        return False
-    if _are_words(sheet, down):
+        return sheet.is_word(corner) and len(down) > 1 and _count_up(down)
+    if has_names:
         return not corner or (_count_up(across) and len(down) == len(across))
     if corner or _count_up(across):
         return bool(corner) or _are_numbers(down)

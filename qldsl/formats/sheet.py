@@ -17,6 +17,7 @@ _SAMPLE = 20_000
 _EMPTY = {"", "-", "–", "—", "·", "na", "n/a", "#n/a", "nan", "null", "none", "-inf", "-infinity", "-∞"}
 _FIGURE = re.compile(r"[-+]?(\d[\d.,]{0,400}|[.,]\d{1,400})(e[-+]?\d{1,4})?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_WHOLE = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?e\+0\d")
 _MINUS = str.maketrans("−–", "--")
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -50,7 +51,7 @@ class Sheet:
         spend(100 * len(text))
         self.separator = max(_SEPARATORS, key=lambda separator: _score(text[:_SAMPLE], separator))
         self.rows = [row for row in _rows(text, self.separator) if row.text.strip("\n ")]
-        self._figures = {cell: _figure(cell) for cell in {cell for row in self.rows for cell in row.cells}}
+        self._figures = {cell: _figure(cell) for cell in {"", *(cell for row in self.rows for cell in row.cells)}}
         self._decimal_marks = {_decimal_mark(figure) for figure in self._figures.values() if figure} - {""}
         self._numbers: dict[str, float] = {}
 
@@ -59,6 +60,11 @@ class Sheet:
 
     def is_word(self, cell: str) -> bool:
         return self._figures[cell] is None
+
+    def name(self, cell: str) -> str:
+        """A label. A room's number stays one when a sheet writes it as it does rewards, such as 1.0 or 1E+00."""
+        figure = (self._figures[cell] or "").replace(",", ".")
+        return str(int(float(figure))) if _WHOLE.fullmatch(figure) and float(figure).is_integer() else label(cell)
 
     def numbers(self, row: Row, columns: Iterable[int]) -> list[float]:
         """NaN for an empty cell."""
@@ -129,6 +135,7 @@ def _figure(cell: str) -> str | None:
     if text in _EMPTY:
         return ""
     text = re.sub(r"(?<=\d)[ '’\u202f](?=\d{3}(?!\d))", "", text)
+    text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text)  # as accountants write -1
     return text if _FIGURE.fullmatch(text) else None
 
 

@@ -12,6 +12,7 @@ from qldsl.formats.reading import Misread
 from qldsl.syntax import statements as st
 from qldsl.words import figure
 
+_SHOWN_AT_ENDS = 32
 _ROUNDING = 1e-6
 """Chances in single precision sum to 1 within this."""
 
@@ -37,6 +38,9 @@ def transition_statements(
     names = list(dict.fromkeys([*states, *acting, *(row.next_state for row in rows)]))
     ends = [name for name in names if name not in acting]
     statements = [rooms.declared(names), *actions(rows)]
+    if ends:  # an end with no action would get `stay`, whose column would shift the table's own
+        shown = [st.Name(name) for name in dict.fromkeys(row.action for row in rows)][:_SHOWN_AT_ENDS]
+        statements.append(st.Action([*shown], rooms.places(ends), [st.Outcome(None, rooms.paying(0.0))]))
     if goals is None:
         best = best_ways_in(rows)
         goals = successes({end: best.get(end, -math.inf) for end in ends})

@@ -1,14 +1,18 @@
-"""Transition rows in CSV, as `qldsl export` writes them."""
+"""Transition rows in CSV, as `qldsl export` writes them. The header says which column is which."""
 
 import math
+import re
 
 from qldsl.formats.reading import Given, Misread
 from qldsl.formats.sheet import Row, Sheet, label
 from qldsl.formats.transitions import Transition, transition_statements
 from qldsl.syntax import statements as st
-from qldsl.words import counted, normal
+from qldsl.words import listed, normal
 
-_COLUMNS = "the columns are state, action, chance, next_state and reward"
+_COLUMNS = ("state", "action", "chance", "next_state", "reward")
+_ALSO_CALLED = {"probability": "chance", "prob": "chance", "nextstate": "next_state", "next": "next_state"}
+_ENDING = {"done", "terminated", "terminal", "end"}
+_HINT = f"the columns are {listed(_COLUMNS)}"
 
 
 def read(given: Given) -> list[st.Statement]:
@@ -17,22 +21,30 @@ def read(given: Given) -> list[st.Statement]:
     sheet = Sheet(given.text)
     filled = [row for row in sheet.rows if row.extent]
     for index, header in enumerate(filled):
-        headings = [cell.lower() for cell in header.cells[: header.extent]]
-        if "state" in headings and "action" in headings:
-            left = headings.index("state")
-            if len(headings) != left + 5 or not headings[-2].startswith("next") or headings[-1] != "reward":
-                raise Misread("this header does not name the five columns of transitions", _COLUMNS, header.span)
-            rows = [_transition(sheet, row, left) for row in filled[index + 1 :]]
+        words = [re.sub("[^a-z]", "", cell.lower()) for cell in header.cells]
+        if "state" in words and "action" in words:
+            columns = _columns(header, [_ALSO_CALLED.get(word, word) for word in words])
+            rows = [_transition(sheet, row, columns) for row in filled[index + 1 :]]
             return transition_statements(rows, None if given.goal is None else [normal(given.goal)])
-    raise Misread("this table has no header", _COLUMNS)
+    raise Misread("this table has no header", _HINT)
 
 
-def _transition(sheet: Sheet, row: Row, left: int) -> Transition:
-    if row.extent != left + 5:
-        message = f"this row has {counted(max(row.extent - left, 0), 'cell')}, and a transition has 5"
-        raise Misread(message, f"{_COLUMNS}; if the file was cut short, copy it again", row.span)
-    state, action, _, next_state, _ = map(label, row.cells[left : left + 5])
-    chance, reward = sheet.numbers(row, (left + 2, left + 4))
-    if not (state and action and next_state) or math.isnan(chance + reward):
-        raise Misread("this row has an empty cell", _COLUMNS, row.span)
+def _columns(header: Row, headings: list[str]) -> list[int]:
+    for name in _COLUMNS:
+        if headings.count(name) != 1:
+            raise Misread(f"this header must name one column `{name}`", _HINT, header.span)
+    for column, name in enumerate(headings):
+        if name in _ENDING:
+            hint = "remove it: a state with no row of its own ends the episode"
+            raise Misread(f"the column `{name}` would be ignored", hint, header.at(column))
+    return [headings.index(name) for name in _COLUMNS]
+
+
+def _transition(sheet: Sheet, row: Row, columns: list[int]) -> Transition:
+    for name, column in zip(_COLUMNS, columns):
+        is_empty = column >= len(row.cells) or not row.cells[column]
+        if is_empty or (name in ("chance", "reward") and math.isnan(sheet.numbers(row, [column])[0])):
+            raise Misread(f"this row has no {name}", "fill it in; if the file was cut short, copy it again", row.span)
+    state, action, _, next_state, _ = (label(row.cells[column]) for column in columns)
+    chance, reward = sheet.numbers(row, columns[2::2])
     return Transition(state, action, chance, next_state, reward, row.span)

@@ -1,5 +1,6 @@
 """Statements to the text of a `.world` file that parses back to them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -7,6 +8,7 @@ from qldsl.syntax import statements as st
 from qldsl.words import quoted, written
 
 _LINE = 100
+_NEEDS_QUOTES = re.compile(r"^(any|here)$|[\u20d0-\u20ff]", re.IGNORECASE)  # the lexer takes these marks for symbols
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "negate": 3, "%": 4}
 _SUBJECTS: dict[type, str] = {
     st.Title: "title",
@@ -114,7 +116,7 @@ def _wrap(parts: list[str], joint: str) -> str:
 
 def _place(place: st.Place) -> str:
     if isinstance(place, st.Name):
-        return quoted(place.text) if place.text.lower() in ("any", "here") else written(place.text)
+        return quoted(place.text) if _NEEDS_QUOTES.search(place.text) else written(place.text)
     if isinstance(place, st.Range):
         return f"{place.first.text}..{place.last.text}"
     x, y = (_number(e.first) + (f"..{_number(e.last)}" if e.last else "") for e in (place.x, place.y))
