@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 # Controls, line separators, direction overrides and what no encoding or XML document can hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -20,6 +21,7 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+@lru_cache(4096)
 def width(text: str) -> int:
     """How many columns of a terminal printable text takes."""
     if text.isascii():
@@ -69,11 +71,15 @@ def listed(names: Sequence[str], total: int | None = None, most: int = 5, joint:
 def closest(word: str, known: Iterable[str]) -> str | None:
     """The known word that was most likely meant."""
     from difflib import get_close_matches
+    from heapq import nlargest
     from itertools import islice
 
-    # Bounded, because a world may have a million rooms.
+    # Bounded and sifted first, because a world may have a million rooms.
     folded = {name.casefold(): name for name in islice(known, 5000)}
-    matches = get_close_matches(word.casefold()[:100], folded, n=1, cutoff=0.65)
+    word = word.casefold()[:100]
+    pairs = {word[i : i + 2] for i in range(len(word))}
+    alike = nlargest(50, folded, lambda name: sum(pair in name for pair in pairs) - abs(len(name) - len(word)))
+    matches = get_close_matches(word, alike, n=1, cutoff=0.65)
     return folded[matches[0]] if matches else None
 
 

@@ -80,8 +80,13 @@ class Grade:
             return None
         exact = optimum.table.values[optimum.starts]
         own = Chain(model, model.goals, evenly(model, self.taken), optimum.starts).values()
-        loss = float(np.mean(exact - own)) / (max(float(np.abs(exact).mean()), model.mean_plain) or 1.0)
-        return None if np.isnan(loss) else max(loss, 0.0)
+        gap = float(np.mean(exact - own))
+        if np.isnan(gap):
+            return None
+        # Far from a goal, values can be so small that the optimum's own ties give up as much as this.
+        if gap <= 100 * optimum.tolerance * np.nanmax(np.abs(optimum.table.values)) and not self.stuck.any():
+            return 0.0
+        return max(gap, 0.0) / (max(float(np.abs(exact).mean()), model.mean_plain) or 1.0)
 
     def verdict(self, q: Floats, visited: Mask, updates: int, causes: list[Cause]) -> Verdict:
         """`visited` marks the entries of `q` that were learned."""

@@ -35,12 +35,16 @@ class Run:
         self.engine: Training | OutwardSweeps
         self.restarts = 0
         self.gave_up = False
-        self._stopped = False
+        self._stopped = self._summed = False
         if is_automatic(learner):
             self.engine = OutwardSweeps(optimum.sampler, self.learner)
             self._born = 0
-            self._next_check = max(_FIRST_CHECK, 4 * self.engine.sweep) if self.model.has_chance else MOST_UPDATES
-            self._patience = max(10 * _FIRST_CHECK, 200 * self.engine.sweep)
+            sweep = self.engine.sweep
+            if self.model.has_chance:
+                self._next_check = min(max(_FIRST_CHECK, self.engine.first_pass + 3 * sweep), MOST_UPDATES)
+            else:
+                self._next_check = min(max(min(PATIENT_UPDATES, 5000 * sweep), 500 * sweep, 1), MOST_UPDATES)
+            self._patience = max(10 * _FIRST_CHECK, self.engine.first_pass + 200 * self.engine.sweep)
         else:
             self.engine = Training(optimum.sampler, self.learner)
 
@@ -58,7 +62,7 @@ class Run:
     def finish(self, progress: Progress | None = None) -> None:
         engine = self.engine
         # Slices start small so that a small job stays interpreted, and a sure large one compiles at once.
-        size = max(engine.least_updates if isinstance(engine, Training) else 3 * engine.sweep, 1000)
+        size = max(engine.least_updates if isinstance(engine, Training) else 3 * engine.first_pass, 1000)
         while not self.finished:
             self.advance(engine.updates + min(size, _SLICE))
             size += size // 2
@@ -88,16 +92,20 @@ class Run:
 
     def _check(self, engine: OutwardSweeps) -> None:
         updates = engine.updates
+        is_own = bool({"rate", "initial"} & set(self.given.settings))
         if engine.settled:
             self._stopped = True
-            # Only a rate or a starting table of the user's own can settle on the wrong values.
-            self.gave_up = bool({"rate", "initial"} & set(self.given.settings)) and not self.grade().close
-            return
-        grade = self.grade()
-        if self.model.has_chance and (grade.optimal or (updates >= PATIENT_UPDATES and grade.close)):
+            self.gave_up = is_own and not self.grade().close  # only those can settle on the wrong values
+        elif self.model.has_chance and (
+            (grade := self.grade()).optimal or (updates >= PATIENT_UPDATES and grade.close)
+        ):
             self._stopped = True
         elif updates >= MOST_UPDATES:
             self._stopped = self.gave_up = True
+        elif not self.model.has_chance:
+            if self.model.discount < 1 and not is_own:
+                engine.sum_loops()
+                self._summed = True
         elif updates - self._born >= self._patience and self._is_trapped(grade):
             engine.forget()
             self._born, self._patience, self.restarts = updates, 2 * self._patience, self.restarts + 1
@@ -120,6 +128,7 @@ class Run:
         if isinstance(self.engine, Training):
             return [str(self.learner)]
         again = f"; it began again {self.restarts} time{'s' * (self.restarts > 1)}" if self.restarts else ""
+        again += "; it summed its endless loops at once" * self._summed
         role = "grades and stops" if self.model.has_chance else "grades"
         return [
             f"{self.learner}, in sweeps from the goal outward{again}",

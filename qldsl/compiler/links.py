@@ -1,6 +1,7 @@
 """Reads doors and actions into the floor plan's graph, and portals and locks beside it."""
 
 import math
+from collections.abc import Iterable
 
 import networkx as nx
 import numpy as np
@@ -56,7 +57,7 @@ class Links:
             needs, branches = self._needs(clauses), (self._branch(None, 1.0, clauses),)
         rule = len(self.rules)
         self.rules.append(Rule(None, needs, branches, door.span))
-        sides = [self.places.resolve(side, "the end of a door") for side in door.sides]
+        sides = [self.places.room(side) or self.places.resolve(side, "the end of a door") for side in door.sides]
         for left, right, both_ways in zip(sides, sides[1:], door.both_ways):
             count = len(left) * len(right) * (1 + both_ways)
             self._doors += count
@@ -65,14 +66,14 @@ class Links:
             self._count(count, door.span)
             for sources, targets in ((left, right), (right, left))[: 1 + both_ways]:
                 if count > _WIDE:
-                    self.bundles.append(Bundle(rule, sources, targets))
+                    self.bundles.append(Bundle(rule, np.asarray(sources), np.asarray(targets)))
                 else:
-                    self._join(rule, sources, targets.tolist())
+                    self._join(rule, sources, targets)
 
-    def _join(self, rule: int, sources: Ints, targets: list[int]) -> None:
-        for source in sources.tolist():
+    def _join(self, rule: int, sources: Iterable[int], targets: Iterable[int]) -> None:
+        for source in sources:
             for target in targets:
-                self.graph.add_edge(source, target, rule)
+                self.graph.add_edge(int(source), int(target), rule)
 
     def _action(self, action: st.Action) -> None:
         before, outcomes = action.clauses, action.outcomes
@@ -103,7 +104,7 @@ class Links:
                     if branch.destinations is None:
                         self.graph.add_edges_from((source, source, rule) for source in sources.tolist())
                     else:
-                        self._join(rule, sources, branch.destinations.tolist())
+                        self._join(rule, sources, branch.destinations)
 
     def _count(self, outcomes: int, span: Span) -> None:
         self.outcomes += outcomes

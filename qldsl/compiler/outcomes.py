@@ -63,7 +63,10 @@ class Outcomes:
     def _offered(self) -> tuple[Ints, Ints, Ints]:
         """The source, action and rule of each door and action: doors by destination, then actions as written."""
         plan = self.plan
-        edges = [np.array(list(plan.graph.edges(keys=True)), np.int32).reshape(-1, 3).T]
+        keyed = (
+            part for u, out in plan.graph.adjacency() for v, keys in out.items() for k in keys for part in (u, v, k)
+        )
+        edges = [np.fromiter(keyed, np.int32).reshape(-1, 3).T]
         for rule, sources, targets in plan.bundles:
             ends = np.meshgrid(sources, sources[:1] if targets is None else targets, np.int32(rule))
             edges.append(np.stack([each.ravel() for each in ends]).astype(np.int32))

@@ -65,6 +65,11 @@ class Places:
             return np.array(list(dict.fromkeys(joined.tolist())), np.int32)
         return joined[np.sort(np.unique(joined, return_index=True)[1])]
 
+    def room(self, places: st.Places) -> tuple[int] | None:
+        """The one room that these name, if that is all. Most doors are so, and this is ten times faster."""
+        room = self.rooms.find(places[0].text) if len(places) == 1 and isinstance(places[0], st.Name) else None
+        return None if room is None else (room,)
+
     def cells(self, places: Iterable[st.Place], role: str, skip: bool = True) -> Ints:
         """Places that must be cells, numbered from the grid's first."""
         found = [NONE]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qldsl.budget import spend
 from qldsl.engine.linear import DENSE, solve_linear
 from qldsl.engine.policy import choose, ties
 from qldsl.engine.settling import Settling, backup
@@ -52,6 +53,7 @@ def iterate(rows: Rows, rounds: int) -> Floats:
     """Q after so many rounds of plain, synchronous value iteration from zero."""
     q, values = np.zeros(rows.n_pairs), np.zeros(rows.n_states)
     for _ in range(rounds):
+        spend(5000)  # a round costs this much however small the world
         q = backup(rows, values)
         values, before = rows.over_pairs(np.maximum, q), values
         if (values == before).all():

@@ -318,23 +318,23 @@ def training_loop(method: int, steady: bool, chancy: bool) -> Kernel:
 
 @Kernel
 def sweep_outward(world: Flat, table: Flat, plan: Flat, falling: Flat, cursor: Flat, moves: Flat, pause: int) -> bool:
-    """Q-learning in sweeps over `order`. An entry is -inf until its first known target, which it takes whole.
+    """Q-learning in sweeps. An entry is -inf until its first known target, which it takes whole.
 
-    Returns True once a sweep of a world without chance has moved nothing.
+    Sweep number n covers the `window` levels up to level n // `dwell`, and once that front has passed
+    the last level, all of them. Returns True once a sweep of a world without chance has moved nothing.
     """
-    first_pair, first_outcome, cut, next_state, reward, usable, order, discount = world
+    first_pair, first_outcome, cut, next_state, reward, levels, discount = world
     q, best, tally, visits = table
-    key, fixed_rate, rate_kind, chancy = plan
-    position, updates, moved, largest = cursor[POSITION], cursor[UPDATES], moves[0], moves[1]
-    settled = False
+    key, fixed_rate, rate_kind, chancy, dwell, window = plan
+    state, updates, moved, largest = word(cursor[POSITION]), cursor[UPDATES], moves[0], moves[1]
+    sweeps, last, settled = cursor[CLOCK], len(levels) - 1, False
+    stop = word(levels[min(sweeps // dwell + 1, last)])
     while updates < pause and not settled:
-        state, top = word(order[position]), -np.inf
+        top = -np.inf
         for pair in range(word(first_pair[state]), word(first_pair[word(state + 1)])):
-            if not usable[pair]:
-                continue
-            outcome = (
-                _sample(first_outcome, cut, pair, draw(word(key), updates)) if chancy else word(first_outcome[pair])
-            )
+            outcome = word(first_outcome[pair])
+            if chancy:
+                outcome = _sample(first_outcome, cut, pair, draw(word(key), updates))
             updates += 1
             ahead = q_learning(best, word(next_state[outcome]))
             if ahead > -np.inf:
@@ -349,11 +349,14 @@ def sweep_outward(world: Flat, table: Flat, plan: Flat, falling: Flat, cursor: F
             top = max(top, q[pair])
         if top > -np.inf:
             best[state] = top
-        position += 1
-        if position == len(order):
+        state = word(state + 1)
+        if state == stop:
             settled = not chancy and moved <= 1e-12 * largest
-            position, moved, largest = 0, 0.0, 0.0
-    cursor[POSITION], cursor[UPDATES], moves[0], moves[1] = position, updates, moved, largest
+            sweeps, moved, largest = sweeps + 1, 0.0, 0.0
+            front = sweeps // dwell + 1
+            state = word(levels[front - window if 0 < front - window < last else 0])
+            stop = word(levels[min(front, last)])
+    cursor[POSITION], cursor[UPDATES], cursor[CLOCK], moves[0], moves[1] = state, updates, sweeps, moved, largest
     return settled
 
 

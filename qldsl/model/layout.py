@@ -133,7 +133,7 @@ class Layout:
 
     def names(self, places: Ints) -> list[str]:
         """`name` of each, several times faster."""
-        if len(places) < self.grid.width + self.grid.height:
+        if 4 * len(places) < self.grid.width + self.grid.height:
             return [self.name(place) for place in places]
         rooms, width = self.rooms, self.grid.width
         xs = [f"({self.grid.x(column)}," for column in range(width)]

@@ -1,9 +1,13 @@
 """Aligned text. Written by hand because a million rows would take a table library a minute."""
 
+import re
 from collections.abc import Sequence
 from itertools import starmap
 
 from qldsl.words import printable, width
+
+_is_narrow = re.compile("[ -~·×•←-↙─│]*").fullmatch
+"""Whether each character is printable and one column wide, as those of a map are."""
 
 
 def aligned(columns: Sequence[Sequence[str]], left: int = 1, gap: str = "  ") -> list[str]:
@@ -11,7 +15,7 @@ def aligned(columns: Sequence[Sequence[str]], left: int = 1, gap: str = "  ") ->
     padded, fields = [], []
     for index, column in enumerate(columns):
         joined = "".join(column)
-        if joined.isascii() and joined.isprintable():
+        if _is_narrow(joined):
             padded.append(column)
             fields.append(f"{{:{'<' if index < left else '>'}{max(map(len, column))}}}")
             continue

@@ -1,11 +1,12 @@
 """The sections that are tables, as columns of text for any format to set."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats, Ints
+from qldsl.model.rows import Floats, Ints, offsets, runs
 from qldsl.report import Report, Table
 
 
@@ -32,15 +33,14 @@ def is_tutorial_matrix(model: Model) -> bool:
     return model.doors_only and not (model.expected_reward < 0).any()
 
 
-def best_actions(model: Model, table: Table, states: Ints) -> list[list[str]]:
-    """Each state's best actions, the chosen one first."""
-    chosen = table.chosen[states]
-    found = [[name] if pair >= 0 else [] for name, pair in zip(model.pair_names(chosen), chosen.tolist())]
-    row = np.full(model.n_states, -1, np.int32)
-    row[states] = np.arange(len(states))
-    others = np.flatnonzero(table.best)
-    owners = model.pair_state[others]
-    is_wanted = (row[owners] >= 0) & (table.chosen[owners] != others)
-    for index, name in zip(row[owners[is_wanted]].tolist(), model.pair_names(others[is_wanted])):
-        found[index].append(name)
-    return found
+def best_actions(model: Model, table: Table, states: Ints) -> list[tuple[str, ...]]:
+    """Each state's best actions, the chosen one first. States that agree share one tuple."""
+    counts = model.first_pair[states + 1] - model.first_pair[states]
+    pairs, rows = runs(model.first_pair[states], counts), np.repeat(np.arange(len(states)), counts)
+    pairs, rows = pairs[table.best[pairs]], rows[table.best[pairs]]
+    order = np.argsort(2 * rows + (pairs != table.chosen[states][rows]), kind="stable")
+    packed = model.pair_action[pairs[order]].astype(np.int32).tobytes()
+    bounds = offsets(4 * np.bincount(rows, minlength=len(states))).tolist()
+    keys = [packed[first:last] for first, last in pairwise(bounds)]
+    named = {key: tuple(map(model.action_name, memoryview(key).cast("i"))) for key in set(keys)}
+    return [named[key] for key in keys]

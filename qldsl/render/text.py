@@ -125,16 +125,17 @@ def _policy_table(report: Report, states: Ints) -> list[str]:
 
 def _policy_map(report: Report, states: Ints) -> list[str]:
     model, marks = report.model, dict(ARROWS)
-    texts = []
-    for state, actions in zip(states.tolist(), best_actions(model, report.table, states)):
-        for action in actions:
-            if action not in marks:
-                count = len(marks) - len(ARROWS)
-                marks[action] = ascii_lowercase[count] if count < len(ascii_lowercase) else f"[{count + 1}]"
-        if actions:
-            texts.append("".join([marks[action] for action in actions]))
-        else:
-            texts.append(end_mark(model, state) if model.ends[state] else "?" if report.table.unknown[state] else "×")
+    best = best_actions(model, report.table, states)
+    drawn = {}
+    for actions in dict.fromkeys(best):
+        for action in (action for action in actions if action not in marks):
+            count = len(marks) - len(ARROWS)
+            marks[action] = ascii_lowercase[count] if count < len(ascii_lowercase) else f"[{count + 1}]"
+        drawn[actions] = "".join(marks[action] for action in actions)
+    texts = [drawn[actions] for actions in best]
+    for index in np.flatnonzero(report.table.chosen[states] < 0).tolist():
+        state = states[index]
+        texts[index] = end_mark(model, state) if model.ends[state] else "?" if report.table.unknown[state] else "×"
     legend = [f"{mark} {action}" for action, mark in marks.items() if action not in ARROWS]
     legend += [f"{mark} {meaning}" for mark, meaning in (("?", "not learned"), ("×", "cannot finish")) if mark in texts]
     return draw_map(model, states, texts) + ([f"({', '.join(legend)})"] if legend else [])
