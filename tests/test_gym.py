@@ -65,7 +65,7 @@ def test_a_masked_action_stays_and_pays_the_lowest_reward():
 def test_the_table_has_the_worlds_values(name):
     world = gallery(name)
     again = qldsl.from_gymnasium(pickle.loads(pickle.dumps(world.to_gymnasium())), discount=world.discount)
-    assert again.solve().V == pytest.approx(world.solve().V, abs=1e-6)
+    assert pytest.approx(world.solve().V, abs=1e-6) == again.solve().V
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

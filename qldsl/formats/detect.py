@@ -30,14 +30,14 @@ def _line(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_SURELY_WORLD = _line(r"""map\s*[{"“]|grid\s.*[x×]|(doors?|action)\s.*[>→↔]|rooms?\s+\d+\.\.""")
+_SURELY_WORLD = _line(r"""map\s*[{"“]|grid\s.*[x×]|(doors?|action)\s.*[>→↔]|rooms?\s+\d+\.\.|(?-i:rooms) +[\w"]""")
 _PERHAPS_WORLD = _line(rf"({'|'.join([*STATEMENTS, *SPELLINGS, *OTHER_WORDS])})(?![\w-])")
 _MOVING_AI = _line(r"type\s+\w+$|(height|width)\s+\d+$")
 _ROS = _line(r"""[{"']*(image|free_thresh|occupied_thresh)["']?\s*:""")
 _TRANSITIONS = _line(r"(?!#)(?=.*\bstate\b)(?=.*\baction\b)(?=.*\bnext)(?=.*\breward\b)(?!.*[>→])")
-_POSTS = _line(r"[o+](?=.*[-–—−])([-–—−\s]+[o+])+[-–—−\s]*$")
+_POSTS = _line(r"[o+](?=.*[-–—−])([-–—−\sSGE]+[o+])+[-–—−\s]*$")
 _BLOCKS = _line(r"(?=.*[#█.])[#█.SEG\s]+$")
-_NUMBERS = _line(r"""(?!#)[^\t,;|\s]*.{0,60}?[\t,;|\s]["\s]*[-−]?\.?\d[-−+.,;|"\de\s]*$""")
+_NUMBERS = _line(r"""(?!#)[^\t,;|\s]*.{0,60}?[\t,;|\s]["\s]*[-−]?\.?\d[-−+.,;|"\de\s\]]*$""")
 
 
 def is_image(data: bytes) -> bool:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qldsl import limits
+from qldsl.budget import spend
 from qldsl.formats.matrix import matrix_statements
 from qldsl.formats.reading import Given, Misread
 from qldsl.formats.sheet import Row, Sheet
@@ -40,6 +42,7 @@ def read(given: Given) -> list[st.Statement]:
 
 def _find_square(sheet: Sheet) -> _Square:
     rows = [row for row in sheet.rows if row.extent]
+    _check_size(rows)
     numeric = [index for index, row in enumerate(rows) if _holds_rewards(sheet, row)]
     if numeric and _is_total(rows[: numeric[-1] + 1]):
         del rows[numeric.pop() :]
@@ -93,6 +96,15 @@ def _unlabelled(sheet: Sheet, square: _Square) -> _Square:
     if len(spaced) == (len(headings) or len(body[0].cells)):
         body = spaced
     return square._replace(body=body, first=left if header or extent > len(body) == extent - left else 0)
+
+
+def _check_size(rows: list[Row]) -> None:
+    """Short rows count as padded, since that is the work."""
+    width = max((row.extent for row in rows), default=0)
+    if len(rows) * width > limits.DENSE_ENTRIES:
+        size = f"{len(rows):,} rows and up to {width:,} columns"
+        raise Misread(f"this table has {size}, past the limit of {limits.DENSE_ENTRIES:,} entries", _SQUARE)
+    spend(100 * len(rows) * width)
 
 
 def _drop_spacers(sheet: Sheet, body: list[Row], above: list[Row], left: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from qldsl import limits
 from qldsl.formats import rooms
 from qldsl.formats.reading import Misread
-from qldsl.formats.transitions import Transition, best_ways_in, successes, transition_statements
+from qldsl.formats.transitions import COLUMNS, Transition, best_ways_in, successes, transition_statements
 from qldsl.model.rows import Floats
 from qldsl.syntax import statements as st
 from qldsl.words import counted, normal
@@ -81,11 +81,15 @@ def _stored(matrix: Any) -> Floats:
 
 
 def rows(given: Any) -> list[Transition]:
+    if not isinstance(given, Iterable):
+        raise Misread("transitions are rows of (state, action, chance, next state, reward)")
     found = []
     for index, row in enumerate(given.itertuples(index=False) if hasattr(given, "itertuples") else given):
         try:
-            state, action, chance, next_state, reward = row
-        except (TypeError, ValueError):
+            state, action, chance, next_state, reward = (
+                map(row.__getitem__, COLUMNS) if isinstance(row, Mapping) else row
+            )
+        except (TypeError, ValueError, KeyError):
             raise Misread(f"row {index} is not (state, action, chance, next state, reward)") from None
         chance, reward = number(chance, f"the chance in row {index}"), number(reward, f"the reward in row {index}")
         found.append(Transition(name_of(state), name_of(action), chance, name_of(next_state), reward))

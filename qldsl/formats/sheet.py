@@ -18,6 +18,7 @@ _EMPTY = {"", "-", "–", "—", "·", "na", "n/a", "#n/a", "nan", "null", "none
 _FIGURE = re.compile(r"[-+]?(\d[\d.,]{0,400}|[.,]\d{1,400})(e[-+]?\d{1,4})?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _WHOLE = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?e\+0\d")
+_NO_ROW = re.compile(r"[ \n]*|(?=.*---)[-:| ]+\n?")  # blank, or the rule in a Markdown table
 _MINUS = str.maketrans("−–", "--")
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -49,8 +50,10 @@ class Row(NamedTuple):
 class Sheet:
     def __init__(self, text: str) -> None:
         spend(100 * len(text))
+        if text.lstrip().startswith("[["):  # pasted from a program, a row to a line
+            text = text.replace("[", " ").replace("]", " ")
         self.separator = max(_SEPARATORS, key=lambda separator: _score(text[:_SAMPLE], separator))
-        self.rows = [row for row in _rows(text, self.separator) if row.text.strip("\n ")]
+        self.rows = [row for row in _rows(text, self.separator) if not _NO_ROW.fullmatch(row.text)]
         self._figures = {cell: _figure(cell) for cell in {"", *(cell for row in self.rows for cell in row.cells)}}
         self._decimal_marks = {_decimal_mark(figure) for figure in self._figures.values() if figure} - {""}
         self._numbers: dict[str, float] = {}

@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 
+from qldsl.formats.transitions import COLUMNS
 from qldsl.model.model import Model
 from qldsl.words import printable
 
@@ -15,7 +16,7 @@ def write(model: Model) -> str:
     columns = states[model.pair_state[pair]], actions[model.pair_column[pair]], chance, states[landing], reward + 0.0
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["state", "action", "chance", "next_state", "reward"])
+    writer.writerow(COLUMNS)
     writer.writerows(zip(*(column[model.live[pair]].tolist() for column in columns)))
     return out.getvalue()
 

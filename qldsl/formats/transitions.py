@@ -12,6 +12,7 @@ from qldsl.formats.reading import Misread
 from qldsl.syntax import statements as st
 from qldsl.words import figure
 
+COLUMNS = ("state", "action", "chance", "next_state", "reward")
 _SHOWN_AT_ENDS = 32
 _ROUNDING = 1e-6
 """Chances in single precision sum to 1 within this."""
@@ -36,6 +37,8 @@ def transition_statements(
         raise Misread("there are no transitions", "give rows of state, action, chance, next state and reward")
     acting = dict.fromkeys(row.state for row in rows)
     names = list(dict.fromkeys([*states, *acting, *(row.next_state for row in rows)]))
+    if "" in names or not all(row.action for row in rows):
+        raise Misread("a state or an action has an empty name")
     ends = [name for name in names if name not in acting]
     statements = [rooms.declared(names), *actions(rows)]
     if ends:  # an end with no action would get `stay`, whose column would shift the table's own

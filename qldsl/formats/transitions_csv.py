@@ -5,14 +5,13 @@ import re
 
 from qldsl.formats.reading import Given, Misread
 from qldsl.formats.sheet import Row, Sheet, label
-from qldsl.formats.transitions import Transition, transition_statements
+from qldsl.formats.transitions import COLUMNS, Transition, transition_statements
 from qldsl.syntax import statements as st
 from qldsl.words import listed, normal
 
-_COLUMNS = ("state", "action", "chance", "next_state", "reward")
 _ALSO_CALLED = {"probability": "chance", "prob": "chance", "nextstate": "next_state", "next": "next_state"}
 _ENDING = {"done", "terminated", "terminal", "end"}
-_HINT = f"the columns are {listed(_COLUMNS)}"
+_HINT = f"the columns are {listed(COLUMNS)}"
 
 
 def read(given: Given) -> list[st.Statement]:
@@ -30,18 +29,18 @@ def read(given: Given) -> list[st.Statement]:
 
 
 def _columns(header: Row, headings: list[str]) -> list[int]:
-    for name in _COLUMNS:
+    for name in COLUMNS:
         if headings.count(name) != 1:
             raise Misread(f"this header must name one column `{name}`", _HINT, header.span)
     for column, name in enumerate(headings):
         if name in _ENDING:
             hint = "remove it: a state with no row of its own ends the episode"
             raise Misread(f"the column `{name}` would be ignored", hint, header.at(column))
-    return [headings.index(name) for name in _COLUMNS]
+    return [headings.index(name) for name in COLUMNS]
 
 
 def _transition(sheet: Sheet, row: Row, columns: list[int]) -> Transition:
-    for name, column in zip(_COLUMNS, columns):
+    for name, column in zip(COLUMNS, columns):
         is_empty = column >= len(row.cells) or not row.cells[column]
         if is_empty or (name in ("chance", "reward") and math.isnan(sheet.numbers(row, [column])[0])):
             raise Misread(f"this row has no {name}", "fill it in; if the file was cut short, copy it again", row.span)

@@ -27,6 +27,8 @@ def storm_values(world, folder):
     query = next(line for line in text.splitlines() if "Rmin" in line).removeprefix("//")
     options = stormpy.BuilderOptions()
     options.set_build_state_valuations()
+    options.set_build_all_labels()
+    options.set_build_all_reward_models()
     model = stormpy.build_model(program, options=options)
     environment = stormpy.Environment()
     solver = environment.solver().min_max()

@@ -228,6 +228,11 @@ def test_an_error_in_a_named_file_is_at_the_map_line(folder):
     assert diagnostic.line == 2 and diagnostic.message.startswith("in `cut.map`, line 8, column 1: row 4")
 
 
+@pytest.mark.parametrize("text", ["rooms 0, 1, 2\nstart 0, 1\ngoal 2, 1\n", "#####\n# S #\n#####\ngrid 3 x 1\n"])
+def test_a_world_that_looks_like_another_format(tmp_path, text):
+    assert len(load(tmp_path, "piped", text).states) == 3
+
+
 def test_a_plain_world_loads_no_reader():
     code = f"import qldsl, sys; qldsl.load({str(HOUSE)!r}); print([m for m in sys.modules if 'qldsl.formats' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

@@ -47,7 +47,7 @@ NUMBERED = "1,-1,0,-1\n2,0,-1,100\n3,-1,0.5,100\n"
 def test_every_layout_reads_alike(tmp_path, text, rooms, change):
     world = load(tmp_path, "r.csv", change(text))
     assert world.states == rooms and np.array_equal(world.R, R, equal_nan=True)
-    assert world.solve().V == pytest.approx([900, 1000, 1000])
+    assert pytest.approx([900, 1000, 1000]) == world.solve().V
     assert world.model.goals.tolist() == [False, False, True] and not world.model.ends.any()
 
 
@@ -58,6 +58,8 @@ def test_every_layout_reads_alike(tmp_path, text, rooms, change):
         (",2,5\n2,,\n5,,\n", [[np.nan, 2, 5], [2, np.nan, np.nan], [5, np.nan, np.nan]]),
         (",a,b\na,,7\nb,,\n", [[np.nan, 7], [np.nan, 0]]),
         ("-1,,0\n(1),,9\n", [[np.nan, 0], [np.nan, 9]]),
+        ("[[-1, 0],\n [0, 100]]\n", [[np.nan, 0], [0, 100]]),
+        ("| | a | b |\n|---|---|---|\n| a | -1 | 0 |\n| b | 0 | 100 |\n", [[np.nan, 0], [0, 100]]),
         (" -1    0\n  0  1e2\n", [[np.nan, 0], [0, 100]]),
         ("-1;0,5\n0;1.000\n", [[np.nan, 0.5], [0, 1000]]),
         ('-1,0.5\n0,"1,000"\n', [[np.nan, 0.5], [0, 1000]]),
@@ -80,6 +82,7 @@ def test_empty_cells_and_spellings(tmp_path, text, expected):
         (MATRIX.replace("0.5", "o.5"), 3, "`o.5` is not a number"),
         (MATRIX.replace("0.5", "1e13"), 3, "within"),
         ("-1;0\n0;1,000\n", 2, "thousands"),
+        pytest.param("1," * 10_000 + "\n1" * 6_000, 1, "past the limit", id="huge"),
         ("", 1, "no row of rewards"),
     ],
 )
