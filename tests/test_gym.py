@@ -1,6 +1,7 @@
 """A world as a Gymnasium environment."""
 
 import pickle
+import sys
 from collections import Counter
 
 import gymnasium
@@ -76,6 +77,12 @@ def test_vector_environments(mode):
     states, rewards, terminated, _, _ = envs.step(np.array([3, 5]))
     envs.close()
     assert (states.tolist(), rewards.tolist(), terminated.tolist()) == ([3, 5], [0, 100], [False, True])
+
+
+def test_a_missing_extra_names_its_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    with pytest.raises(qldsl.UsageError, match=r'pip install "\.\[gym\]"'):
+        gallery("house").to_gymnasium()
 
 
 def test_frames_show_the_agent():

@@ -16,9 +16,9 @@ _CAPITALS = str.maketrans("seg", "SEG")
 
 def read(given: Given) -> list[st.Statement]:
     if given.named is None:
-        rows = _cells(_marked(_without_captions(filled_lines(plain(given.text)))))
+        rows = _cells(given, _marked(_without_captions(filled_lines(plain(given.text)))))
     elif " " not in given.named and _spaces_are_floor(lines := filled_lines(given.text.replace("\u00a0", " "))):
-        rows = _cells(lines)
+        rows = _cells(given, lines)
     else:
         rows = given.text.split("\n")  # the language's own rows, which the compiler checks
     statements: list[st.Statement] = [st.Map(rows)]
@@ -69,7 +69,7 @@ def _spaces_are_floor(lines: list[Line]) -> bool:
     return touch or not has_dots
 
 
-def _cells(lines: list[Line]) -> list[str]:
+def _cells(given: Given, lines: list[Line]) -> list[str]:
     if _spaces_are_floor(lines):
         lines = dedented(lines)
         check_size(max(len(line.text.rstrip()) for line in lines), len(lines))
@@ -86,7 +86,7 @@ def _cells(lines: list[Line]) -> list[str]:
             raise Misread(message, "make the rows equally long; if the file was cut short, copy it again", line.span)
     if _is_walled(rows):
         gaps = len(re.findall(r"\.+", rows[-1]))
-        check_bottom(lines[-1], gaps, _is_mostly_wall(rows[-1]), set("".join(rows)))
+        check_bottom(given, lines[-1], gaps, _is_mostly_wall(rows[-1]), set("".join(rows)))
     return rows
 
 

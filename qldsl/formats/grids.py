@@ -5,7 +5,7 @@ import numpy as np
 from qldsl import limits
 from qldsl.budget import spend
 from qldsl.diagnostics import NOWHERE, Span
-from qldsl.formats.reading import Line, Misread
+from qldsl.formats.reading import Given, Line, Misread
 from qldsl.model.rows import Mask
 from qldsl.syntax import statements as st
 
@@ -35,9 +35,10 @@ def dedented(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def check_bottom(line: Line, gaps: int, is_mostly_wall: bool, marks: set[str]) -> None:
+def check_bottom(given: Given, line: Line, gaps: int, is_mostly_wall: bool, marks: set[str]) -> None:
     """A maze that was cut between two rows shows it by a bottom wall full of gaps, and often by a lost mark."""
-    lost_a_mark = ("S" in marks) != bool(marks & {"E", "G"})
+    ends_are_drawn = given.goal is None and given.named is None  # else an option or a world may give them
+    lost_a_mark = ends_are_drawn and ("S" in marks) != bool(marks & {"E", "G"})
     if gaps > (0 if lost_a_mark else 2) or not is_mostly_wall:
         message = "this maze has no bottom wall, so the file seems cut short"
         raise Misread(message, "copy it again, or close its last row", line.span)

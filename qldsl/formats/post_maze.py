@@ -41,7 +41,7 @@ def read(given: Given) -> list[st.Statement]:
             if len(line.text) < width and len(line.text.rstrip()) <= posts[-2] + 1:
                 raise Misread("this line stops before the maze's right wall", _CUT_SHORT, line.at(width))
     gaps = sum(not wall and cell == "." for wall, cell in zip(below[-1], rows[-1]))
-    check_bottom(lines[-1], gaps, 2 * gaps <= len(rows[-1]), marks)
+    check_bottom(given, lines[-1], gaps, 2 * gaps <= len(rows[-1]), marks)
     # The grid's edge closes the outer walls.
     walls = {"right": rectangles(beside[:, 1:-1], upright=True), "down": rectangles(below[:-1], upright=False)}
     return [st.Map(rows), *(st.Wall(st.Name(side), places) for side, places in walls.items() if places)]

@@ -76,6 +76,11 @@ def test_an_opening_whose_spaces_an_editor_dropped(tmp_path):
     assert world.solve().value((0, 1)) == -6
 
 
+def test_an_unmarked_exit_is_no_sign_of_a_cut_once_the_goal_is_given(tmp_path):
+    assert load(tmp_path, "maze.txt", BLOCK_MAZE.replace("E", " "), goal=(5, 4)).solve().value("S") == -8
+    assert load(tmp_path, "outer.world", 'map "maze.txt"\ngoal (5, 4)').solve().value("S") == -8
+
+
 @pytest.mark.parametrize("name", TEXTS)
 @pytest.mark.parametrize(
     "change",
