@@ -60,9 +60,10 @@ def doors(count: int, seed: int = 0) -> str:
 
 
 _LAKE = "SFFFFFFF FFFFFFFF FFFHFFFF FFFFFHFF FFFHFFFF FHHFFFHF FHFFHFHF FFFHFFFG".replace(" ", "\n")
+_CLIFF = "............\n" * 3 + "SCCCCCCCCCCG"
 LEARNING = {
     "FrozenLake 8×8": f"map {{\n{_LAKE}\n}}\nfloor F\ntrap H\ngoal G reward 1\nslip 2/3\ndiscount 0.99\n",
-    "Cliff": "grid 12 x 4\nstart (0,3)\ngoal (11,3)\nportal (1..10,3) -> (0,3)\nreward -100 entering (1..10,3)\ndiscount 0.99\n",
+    "Cliff": f"map {{\n{_CLIFF}\n}}\nportal C -> S\nreward -100 entering C\ndiscount 0.99\n",
     "100×100, slip 0.2": slippery(100, discount=0.99),
     "100×100, plain": "grid 100 x 100\nstart (0,0)\ngoal (99,99)\ndiscount 0.99\n",
 }

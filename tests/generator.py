@@ -130,7 +130,7 @@ def to_text(w):
     lines += [f"portal {names(entrances)} -> {destination(exits)}" for entrances, exits in w.portals]
     for aliases, where, needs, outcomes in w.actions:
         results = [
-            f"{destination(to) if to else 'here'}{'' if chance is None else f' chance {chance}'}{clauses(pay, sets=sets)}"
+            f"{destination(to) if to else 'here'}{f' chance {chance}' * (chance is not None)}{clauses(pay, (), sets)}"
             for to, chance, pay, sets in outcomes
         ]
         at = where if where == "guest" else names(where)

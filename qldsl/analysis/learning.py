@@ -35,6 +35,8 @@ class Run:
         self.engine: Training | OutwardSweeps
         self.restarts = 0
         self.gave_up = False
+        self.was_forced = False
+        """A trace chose its steps, so its seed no longer fixes it."""
         self._stopped = self._summed = False
         if is_automatic(learner):
             self.engine = OutwardSweeps(optimum.sampler, self.learner)

@@ -30,6 +30,7 @@ def trace(optimum: Optimum, learner: Learner, routes: Sequence[Route]) -> tuple[
         learner = learner._replace(settings={"episodes": Value.of(len(routes) or 1), **kept})
     run = Run(optimum, learner)
     run.engine = training = Training(optimum.sampler, run.learner, logged=True)
+    run.was_forced = bool(routes)
     for index, route in enumerate(routes):
         training.follow(*_steps(model, route, draw(learner.whole("seed"), index + 1)))
     while not training.finished and not routes:

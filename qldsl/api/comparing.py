@@ -39,6 +39,15 @@ class Comparison:
     def __str__(self) -> str:
         return self.render().rstrip("\n")
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.render("svg")
+        except UsageError:  # no Matplotlib, so the text is shown
+            return None
+
 
 class _Case(NamedTuple):
     optimum: Optimum

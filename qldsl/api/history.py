@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from qldsl.analysis.learning import Run
+from qldsl.diagnostics import UsageError
 from qldsl.engine.training import Training
 from qldsl.model.rows import Floats, Ints
 from qldsl.report import Snapshot
@@ -46,6 +47,8 @@ class History:
 
         A run is fixed by its seed, so training never has to stop for a record that nobody may want.
         """
+        if self._run.was_forced:
+            raise UsageError("a run along forced routes cannot be replayed, so it has no losses at intervals")
         return self._paused(np.geomspace(1, max(self._run.engine.updates, 1), pauses))
 
     def snapshots(self, pauses: int = _CHECKS) -> Iterator[Snapshot]:

@@ -176,8 +176,6 @@ class Learned(Result):
         self.updates = run.engine.updates
         self.gave_up = run.gave_up
         """An automatic run stopped short of its target."""
-        self.is_replayable = True
-        """The seed alone fixes the run, as it does unless a trace forced its steps."""
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -194,7 +192,7 @@ class Learned(Result):
 
     def _replay(self) -> Replay | None:
         history = self.history
-        return Replay(history.snapshots, history.reward, history.steps) if self.is_replayable else None
+        return Replay(history.snapshots, history.reward, history.steps) if not self.run.was_forced else None
 
 
 class Evaluated(Result):
@@ -224,7 +222,6 @@ class Traced:
 
     def __init__(self, result: Learned, steps: list[Update]) -> None:
         self.result, self.steps = result, steps
-        result.is_replayable = False
 
     def render(self, format: str = "text", show: Show = None) -> str:
         report = self.result.report(format, show or "q")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from qldsl.cli import shared, terminal
+from qldsl.cli.watch import watchable
 from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed import documents, running
 from qldsl.words import counted
@@ -33,6 +34,7 @@ budget_option = click.option(
 @shared.world_options
 @root_option
 @budget_option
+@watchable("paths")
 def check(paths: tuple[str, ...], roots: tuple[Path, ...], budget: float, **given: Any) -> None:
     """Report errors and warnings, and test `expect` lines.
 

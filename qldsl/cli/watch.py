@@ -11,10 +11,10 @@ from typing import Any
 
 import click
 
+from qldsl.api.stamps import Stamp, stamp
 from qldsl.budget import OverBudget, budget
 from qldsl.cli import shared, terminal
 from qldsl.diagnostics import UsageError, WorldError
-from qldsl.lsp.stamps import Stamp, stamp
 
 Command = Callable[..., None]
 

@@ -24,14 +24,15 @@ def read_learners(numbers: Numbers) -> list[Learner]:
         spans = {}
         for setting in block.settings:
             key = setting.name.text.lower()
+            whole = setting.name.span[0], setting.value.span[1]
             if key in spans:
-                problems.error(setting.name.span, f"`{key}` is set twice", "keep one of them")
+                problems.error(whole, f"`{key}` is set twice", "keep one of them", write="")
             elif (value := _setting(numbers, key, setting)) is not None:
                 values[key] = value
-            spans[key] = setting.name.span
+            spans[key] = whole
         learners[name] = Learner(name, method, values)
         for key, why in learners[name].ignored() if method in METHODS else ():
-            problems.error(spans[key], why, "remove this setting")
+            problems.error(spans[key], why, write="")
     return list(learners.values())
 
 

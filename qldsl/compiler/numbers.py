@@ -107,7 +107,9 @@ class Numbers:
         if highest == 1 and 10 <= value <= 100:
             self.problems.error(number.span, message, "for a percentage,", write=f"{figure(value)}%")
         else:
-            self.problems.error(number.span, message, f"the nearest allowed is {min(max(value, lowest), highest):g}")
+            self.problems.error(
+                number.span, message, "for the nearest allowed,", write=f"{min(max(value, lowest), highest):g}"
+            )
         return None
 
     def share(self, number: st.Number, what: str) -> float | None:

@@ -32,8 +32,9 @@ class Scope:
     def only(self, statements: Sequence[Kind], what: str) -> Kind | None:
         """The first of some statements of which a world may have one."""
         for again in statements[1:]:
-            first = self.problems.line(statements[0].span)
-            self.problems.error(again.span, f"a second {what}: the first is on line {first}", "keep one of them")
+            message = f"a second {what}: the first is on line {self.problems.line(statements[0].span)}"
+            is_one_line = not self.problems.source.code(again.span[0]).endswith(("{", ","))
+            self.problems.error(again.span, message, "keep one of them", write="" if is_one_line else None)
         return statements[0] if statements else None
 
     def is_broken(self, *keywords: str) -> bool:

@@ -8,17 +8,12 @@ BUDGET = 1_000_000_000
 """In the turns of `qldsl.budget`."""
 
 _TO_READ_A_CHARACTER, _TO_WRITE_A_CHARACTER = 5_000, 30
-_PER_STATE, _PER_ENTRY, _PER_ROUND = 1_000, 4_000, 10_000
+_PER_STATE, _PER_ENTRY = 1_000, 4_000
 
 
 def of_text(characters: int) -> int:
     """To parse a text and highlight it."""
     return _TO_READ_A_CHARACTER * characters
-
-
-def of_rounds(iterations: int) -> int:
-    """In a small world, a round of value iteration is nearly all overhead."""
-    return _PER_ROUND * iterations
 
 
 def of_showing(model: Model, sections: tuple[str, ...]) -> int:

@@ -135,7 +135,6 @@ def _result(world: World, given: Options) -> Result | None:
     if given.get("policy"):
         return world.evaluate(given.get("policy"))
     if given.solves:
-        spend(costs.of_rounds(given.get("iterations", 0)))
         seed = int(number("`seed`", given.get("seed", 0)))
         return world.solve(iterations=given.get("iterations"), seed=seed)
     return world.learn(**given.learning)

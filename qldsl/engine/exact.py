@@ -53,7 +53,7 @@ def iterate(rows: Rows, rounds: int) -> Floats:
     """Q after so many rounds of plain, synchronous value iteration from zero."""
     q, values = np.zeros(rows.n_pairs), np.zeros(rows.n_states)
     for _ in range(rounds):
-        spend(5000)  # a round costs this much however small the world
+        spend(20_000)  # a round costs this much however small the world
         q = backup(rows, values)
         values, before = rows.over_pairs(np.maximum, q), values
         if (values == before).all():

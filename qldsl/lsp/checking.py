@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from qldsl.api.files import Files
 from qldsl.api.loading import build
+from qldsl.api.stamps import Stamp, stamp
 from qldsl.api.world import World
 from qldsl.budget import OverBudget, budget
 from qldsl.compiler.compile import Overrides
 from qldsl.diagnostics import Diagnostic, Problems, Source, WorldError
-from qldsl.lsp.stamps import Stamp, stamp
 from qldsl.syntax import statements as st
 from qldsl.syntax.parser import parse
 

@@ -6,9 +6,8 @@ from html import escape
 import numpy as np
 
 from qldsl.budget import spend
-from qldsl.model.layout import STAY
 from qldsl.render import text
-from qldsl.render.tables import best_actions, by_pair, is_tutorial_matrix, matrix, numerals
+from qldsl.render.tables import best_actions, numerals, printed_matrix
 from qldsl.report import Report
 from qldsl.words import counted, figure, printable
 
@@ -65,13 +64,9 @@ def table(columns: Sequence[Sequence[str]], bold: Iterable[tuple[int, int]] = ()
 
 def _matrix(report: Report, name: str) -> str:
     model = report.model
-    missing = "0" if name == "allowed" else {"r": "-1", "q": "0"}[name] if is_tutorial_matrix(model) else "·"
-    is_no_door = model.doors_only & (model.pair_action == STAY) & ~model.live  # an end's `stay` is never taken
-    entries = np.where(is_no_door, missing, np.array(numerals(by_pair(report, name), figure, "null"), object))
-    columns = matrix(model, entries.tolist(), missing)
     best = np.flatnonzero(report.table.best & (name == "q"))
     bold = zip((model.pair_column[best] + 1).tolist(), (model.pair_state[best] + 1).tolist())
-    return table([[heading(name), *model.state_names], *columns], bold)
+    return table(printed_matrix(report, name), bold)
 
 
 def _by_room(report: Report, name: str) -> str:

@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from qldsl.model.layout import STAY
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, offsets, runs
 from qldsl.report import Report, Table
+from qldsl.words import figure
 
 
 def numerals(values: Floats, write: Callable[[float], str], null: str) -> list[str]:
@@ -28,9 +30,14 @@ def matrix(model: Model, cells: list[str], missing: str) -> list[list[str]]:
     return [[name, *column] for name, column in zip(model.column_names, table.T.tolist())]
 
 
-def is_tutorial_matrix(model: Model) -> bool:
-    """Whether -1 can stand for "no door", as the tutorials have it."""
-    return model.doors_only and not (model.expected_reward < 0).any()
+def printed_matrix(report: Report, section: str) -> list[list[str]]:
+    """`r`, `q` or `allowed` for people. As in the tutorials, -1 is "no door" wherever it cannot be a reward."""
+    model = report.model
+    is_shown = ~(model.doors_only & (model.pair_action == STAY) & ~model.live)  # an end's `stay` is no door
+    is_tutorial = model.doors_only and not (model.expected_reward[is_shown] < 0).any()
+    missing = "0" if section == "allowed" else {"r": "-1", "q": "0"}[section] if is_tutorial else "·"
+    cells = np.where(is_shown, np.array(numerals(by_pair(report, section), figure, "null"), object), missing)
+    return [[section.capitalize(), *model.state_names], *matrix(model, cells.tolist(), missing)]
 
 
 def best_actions(model: Model, table: Table, states: Ints) -> list[tuple[str, ...]]:

@@ -5,11 +5,10 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from qldsl.model.layout import STAY
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints
 from qldsl.render.columns import aligned
-from qldsl.render.tables import best_actions, by_pair, is_tutorial_matrix, matrix, numerals
+from qldsl.render.tables import best_actions, numerals, printed_matrix
 from qldsl.render.textmap import ARROWS, draw_map, end_mark
 from qldsl.report import Path, Report, Verdict
 from qldsl.words import counted, figure, listed, printable
@@ -71,13 +70,7 @@ def _matrix(report: Report, name: str) -> list[str]:
     model = report.model
     if not report.whole and (model.n_states > _LINES or len(model.columns) > _CELLS_ACROSS / 2):
         return _too_large(model, name)
-    missing = "0" if name == "allowed" else {"r": "-1", "q": "0"}[name] if is_tutorial_matrix(model) else "·"
-    cells = numerals(by_pair(report, name), figure, "null")
-    if model.doors_only:  # an end's `stay` is never taken, and would pass for a door
-        for pair in np.flatnonzero((model.pair_action == STAY) & ~model.live):
-            cells[pair] = missing
-    corner = "Allowed" if name == "allowed" else name.upper()
-    return aligned([[corner, *model.state_names], *matrix(model, cells, missing)])
+    return aligned(printed_matrix(report, name))
 
 
 Lines = Callable[[Report, Ints], list[str]]

@@ -184,7 +184,7 @@ def _unclosed(problems: Problems, keyword: str, brace: int) -> int:
     if keyword == "map":
         closing = _CLOSING_LINE.search(source.text, end)
         if code == "{":
-            problems.error((brace, brace + 1), "this map is never closed", "end it with a line that holds only `}`")
+            problems.error((brace, brace + 1), "this map is never closed", "after its last row,", add=["}"])
         else:
             hint = "end this line after `{`, and put `}` alone on a line after the last row"
             problems.error((brace, LINE_END), "a map's rows go on lines of their own", hint)

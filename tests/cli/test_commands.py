@@ -8,7 +8,8 @@ import qldsl
 from qldsl.cli import qldsl as group
 from tests.support import GALLERY, HOUSE, WORLDS, cli
 
-HOSTILE = 'world "\x1b[31mred"\nrooms "=1+1", "\x1b]0;x\x07\x9b"\ndoor "=1+1" -> "\x1b]0;x\x07\x9b"\ngoal "\x1b]0;x\x07\x9b"\n'
+ESCAPES = '"\x1b]0;x\x07\x9b"'
+HOSTILE = f'world "\x1b[31mred"\nrooms "=1+1", {ESCAPES}\ndoor "=1+1" -> {ESCAPES}\ngoal {ESCAPES}\n'
 
 
 def as_json(*arguments, **keywords):

@@ -26,8 +26,8 @@ def test_a_random_walk_takes_the_square_of_the_distance():
 
 
 def test_gamblers_ruin():
-    text = "grid 101 x 1; moves left, right; moves right at (1..99,0); slip 0.6 anywhere; trap (0,0); goal (100,0) reward 1"
-    w = world(f"{text}; discount 1")
+    text = "grid 101 x 1; moves left, right; moves right at (1..99,0); slip 0.6 anywhere"
+    w = world(f"{text}; trap (0,0); goal (100,0) reward 1; discount 1")
     assert w.solve().value((95, 0)) == pytest.approx((1.5**95 - 1) / (1.5**100 - 1), abs=1e-9)
     assert w.solve().path((95, 0)).success == pytest.approx(w.solve().value((95, 0)), abs=1e-9)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -76,7 +77,7 @@ def test_the_default_rate_falls_only_where_there_is_chance():
 
 def test_sarsa_takes_the_action_that_it_updated_towards():
     steps = gallery("cliff").trace(learner="sarsa", episodes=3).steps
-    assert all(step.ends or step.next_action == after.action for step, after in zip(steps, steps[1:]))
+    assert all(step.ends or step.next_action == after.action for step, after in pairwise(steps))
 
 
 def test_dyna_remembers_every_outcome_by_how_often_it_came():
