@@ -21,6 +21,12 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def inert(text: str) -> str:
+    """Users' text, with an apostrophe before anything that a spreadsheet would run as a formula."""
+    text = printable(text)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@", "'")) else text
+
+
 @lru_cache(4096)
 def width(text: str) -> int:
     """How many columns of a terminal printable text takes."""

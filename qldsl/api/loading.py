@@ -97,7 +97,7 @@ def build(
     problems = Problems(source)
     with _without_collector():
         statements = read(problems)
-        read_map = partial(_read_map, statements, problems, overrides, files, folder)
+        read_map = partial(read_map_file, statements, problems, overrides, files, folder)
         compiled = compile_world(statements, problems, title, overrides, read_map)
     optimum, errors = Optimum(compiled.model), problems.errors
     check_errors(compiled, optimum, problems)
@@ -110,7 +110,7 @@ def build(
     return World(compiled, optimum, source, overrides, rebuild)
 
 
-def _read_map(
+def read_map_file(
     own: Sequence[st.Statement],
     problems: Problems,
     overrides: Overrides,
@@ -138,8 +138,8 @@ def _read_map(
 @contextmanager
 def _without_collector() -> Iterator[None]:
     """Compiling makes many objects and frees few, and the cycle collector would rescan them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # only the thread that turns it off turns it on
+        gc.disable()
     try:
         yield
     finally:

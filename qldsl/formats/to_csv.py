@@ -7,11 +7,11 @@ import numpy as np
 
 from qldsl.formats.transitions import COLUMNS
 from qldsl.model.model import Model
-from qldsl.words import printable
+from qldsl.words import inert
 
 
 def write(model: Model) -> str:
-    states, actions = (np.array([*map(_text, names)], object) for names in (model.state_names, model.column_names))
+    states, actions = (np.array([*map(inert, names)], object) for names in (model.state_names, model.column_names))
     pair, landing, chance, reward = model.merged()
     columns = states[model.pair_state[pair]], actions[model.pair_column[pair]], chance, states[landing], reward + 0.0
     out = io.StringIO()
@@ -19,8 +19,3 @@ def write(model: Model) -> str:
     writer.writerow(COLUMNS)
     writer.writerows(zip(*(column[model.live[pair]].tolist() for column in columns)))
     return out.getvalue()
-
-
-def _text(name: str) -> str:
-    """With an apostrophe before anything that a spreadsheet would run as a formula."""
-    return "'" * printable(name).lstrip().startswith(tuple("=+-@'")) + printable(name)

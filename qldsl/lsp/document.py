@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from qldsl.api.files import Files
-from qldsl.api.loading import _read_map as read_map
+from qldsl.api.loading import read_map_file
 from qldsl.budget import OverBudget, budget
 from qldsl.compiler.compile import Overrides
 from qldsl.compiler.drawing import read_drawing
@@ -45,7 +45,7 @@ class Document:
             statements: list[st.Statement] = []
             for each in self.statements:
                 if isinstance(each, st.MapFile):
-                    statements += read_map(self.statements, problems, Overrides(), Files(), self.path.parent, each)
+                    statements += read_map_file(self.statements, problems, Overrides(), Files(), self.path.parent, each)
                 else:
                     statements.append(each)
             scope = Scope(statements, problems)

@@ -14,7 +14,9 @@ from qldsl.words import normal
 Kind = Literal["room", "area", "map character", "variable", "value", "item", "parameter", "action", "learner"]
 PLACES: tuple[Kind, ...] = ("room", "area", "map character")
 
-WORD = re.compile(r'["“”„](?:\\.|[^"“”\\\n])*["“”]|(?:\w|[^\x00-\u02ff\u2000-\u2bff\u3000\ufeff]|(?<=\w)-(?=\w))+')
+WORD = re.compile(
+    r'["“”„](?:\\.|[^"“”\\\n])*["“”]|(?:\w|[^\x00-\u02ff\u2000-\u20cf\u2100-\u2bff\u3000\ufeff]|(?<=\w)-(?=\w))+'
+)
 """A name or keyword, in text that may not parse."""
 
 _DECLARES: dict[str, Kind] = {"rooms": "room", "area": "area", "var": "variable", "item": "item", "param": "parameter"}

@@ -132,7 +132,8 @@ class Model(Rows):
             return np.arange(self.layout.n_places) + FIRST_DOOR
         used = np.flatnonzero(np.bincount(self.pair_action))
         general = np.array([move for move in self.general_moves if move in used], int)
-        return np.concatenate([general, used[~np.isin(used, general)]])
+        others = used[~np.isin(used, general)]
+        return np.concatenate([general, others[np.argsort(others == STAY, kind="stable")]])  # a mere `stay` goes last
 
     @cached_property
     def column_names(self) -> list[str]:

@@ -8,16 +8,10 @@ import numpy as np
 
 from qldsl.render.tables import best_actions, by_pair, matrix, numerals
 from qldsl.report import ComparisonReport, Estimate, Report, Trace, Update
-from qldsl.words import printable
+from qldsl.words import inert
 
 Rows = Iterable[Sequence[object]]
 _MEASURES = ("optimal", "loss", "updates_to_policy", "updates_to_table", "reward")
-
-
-def inert(text: str) -> str:
-    """Users' text, with an apostrophe before anything that a spreadsheet would run as a formula."""
-    text = printable(text)
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@", "'")) else text
 
 
 def write(*tables: Rows) -> str:

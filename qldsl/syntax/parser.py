@@ -1,5 +1,6 @@
 """Parses a whole file, recovering at the next line so that one run finds every mistake."""
 
+import re
 import sys
 from functools import cache
 from typing import Any
@@ -18,6 +19,7 @@ from qldsl.syntax.mistakes import explain
 def parse(problems: Problems) -> list[st.Statement]:
     """The statements of the source, with a Broken one for each that did not parse."""
     text = problems.source.text + "\n"
+    _refuse_vast_nest(problems)
     parser = lark_parser().parse_interactive(text, start="start")
     lexer: Any = parser.lexer_thread.state
     resumed = position = 0
@@ -38,6 +40,18 @@ def parse(problems: Problems) -> list[st.Statement]:
     problems.error((position, position), f"stopped after {limits.ERRORS} errors", "is this a `.world` file?")
     problems.raise_errors()
     return []
+
+
+def _refuse_vast_nest(problems: Problems) -> None:
+    """Evaluating a number finds any nest that is too deep, but parsing a vast one would take seconds first."""
+    source = problems.source
+    if nest := re.search(r"\((?: ?\(){5000,}+", source.text):
+        line = source.line_span(nest.start())[0]
+        before = source.code(line)[: nest.start() - line + 1]
+        if line + len(before) > nest.start() and re.match(r"\s*\w+ [^\"“]*$", before):  # no comment, string or map
+            message = f"brackets go {nest[0].count('('):,} deep, past the limit of {limits.BRACKETS}"
+            problems.error(nest.span(), message, "name the inner parts with `param`")
+            problems.raise_errors()
 
 
 def _unwind(parser: Any) -> None:

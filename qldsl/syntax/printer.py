@@ -8,7 +8,7 @@ from qldsl.syntax import statements as st
 from qldsl.words import quoted, written
 
 _LINE = 100
-_NEEDS_QUOTES = re.compile(r"^(any|here)$|[\u20d0-\u20ff]", re.IGNORECASE)  # the lexer takes these marks for symbols
+_NEEDS_QUOTES = re.compile(r"^(any|here)$", re.IGNORECASE)
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "negate": 3, "%": 4}
 _SUBJECTS: dict[type, str] = {
     st.Title: "title",

@@ -44,10 +44,11 @@ def test_the_gallery_reads_the_same(habit):
         assert changed.compiled.learners == clean.compiled.learners
 
 
-def test_the_grammar_has_no_conflicts():
-    pytest.importorskip("interegular")
+def test_the_grammar_has_no_conflicts(caplog):
+    caplog.set_level("DEBUG", logger="lark")
     grammar = (ROOT / "grammars" / "world.lark").read_text(encoding="utf-8")
-    parser = lark.Lark(grammar, parser="lalr", strict=True, start=["start", "places", "value"])
+    parser = lark.Lark(grammar, parser="lalr", debug=True, start=["start", "places", "value"])
+    assert "conflict" not in caplog.text
     assert not [terminal.name for terminal in parser.terminals if terminal.name.startswith("__")]
 
 
@@ -92,3 +93,10 @@ def test_a_plain_decimal_allows_half_its_last_digit():
         return not world(f"rooms a, b; door a -> b reward 0.7054; goal b; expect value at a = {claim}").check()
 
     assert [holds(claim) for claim in ("0.705", "0.7", "0.7050", "1", "1 within 0.3", "705/1000")] == [1, 1, 0, 0, 1, 0]
+
+
+def test_a_vast_nest_of_brackets_is_refused_unless_it_is_only_text():
+    nest = "(" * 1_000_000
+    with pytest.raises(qldsl.WorldError, match="1,000,000 deep"):
+        qldsl.loads(f"rooms a\ndiscount {nest}")
+    assert qldsl.loads(f"rooms a # {nest}").states == ["a"]
