@@ -4,7 +4,6 @@ python -m benchmarks.peers [learning] [compare] [exact] [automatic] [start] [doo
 """
 
 import json
-import resource
 import statistics
 import subprocess
 import sys
@@ -26,7 +25,7 @@ from qldsl.settings import METHODS, Learner, Value
 Row = tuple[str, str, str, str, str]
 STEPS = 20_000_000
 SEEDS, STEPS_A_SEED = 200, 1_000_000
-CAP = 100
+CAP = 30
 """The textbook learner is stopped at this many times the automatic run's updates."""
 
 
@@ -91,7 +90,7 @@ def solve_alone(path: str) -> None:
     qldsl.loads(tasks.slippery(200)).solve()
     text = Path(path).read_text(encoding="utf-8")
     seconds, result = tasks.timed(lambda: qldsl.loads(text).solve())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     np.save(path + ".npy", result.V)
     print(json.dumps([seconds, peak]))
 

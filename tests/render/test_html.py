@@ -74,7 +74,7 @@ def test_snapshots_are_not_spent_before_the_first_reward():
 
 def test_what_no_seed_can_replay_has_no_slider():
     found = gallery("corners")
-    for result in (found.solve(), found.evaluate("random"), found.trace(episodes=1).result):
+    for result in (found.solve(), found.evaluate("random"), found.trace("up").result):
         assert 'id="slider"' not in result.render("html")
     assert "exact" in data(found.evaluate("random").render("html"))["states"]["1"]
 
