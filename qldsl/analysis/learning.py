@@ -20,6 +20,8 @@ Progress = Callable[[int, int | None, str], None]
 
 PATIENT_UPDATES = 20_000_000
 MOST_UPDATES = 2_000_000_000
+MOST_KEPT = 5_000_000
+"""A longer run's episodes would fill the memory, and are replayed if anyone asks for them."""
 _FIRST_CHECK = 20_000
 _SLICE = 4_000_000
 """Updates between returns to Python, which is where Ctrl-C is heard."""
@@ -63,6 +65,8 @@ class Run:
 
     def finish(self, progress: Progress | None = None) -> None:
         engine = self.engine
+        if isinstance(engine, Training):
+            engine.most_kept = MOST_KEPT
         # Slices start small so that a small job stays interpreted, and a sure large one compiles at once.
         size = max(engine.least_updates if isinstance(engine, Training) else 3 * engine.first_pass, 1000)
         while not self.finished:

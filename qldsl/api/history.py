@@ -23,8 +23,12 @@ class History:
         """Undiscounted."""
         self.steps: Ints = np.zeros(0, np.int64)
         self._openings: Ints = np.zeros(0, np.int64)
-        if isinstance(run.engine, Training):
-            self.reward, self.steps, self._openings = run.engine.episodes()
+        engine = run.engine
+        if isinstance(engine, Training) and engine.episodes_done > engine.most_kept:
+            *_, again = self._paused(np.array([engine.updates]))
+            engine = again.engine
+        if isinstance(engine, Training):
+            self.reward, self.steps, self._openings = engine.episodes()
 
     def __len__(self) -> int:
         return len(self.reward)

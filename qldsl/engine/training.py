@@ -1,5 +1,6 @@
 """A textbook run on a budget, which can be paused at any update."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,8 @@ class Training:
         self.tally = np.zeros(model.n_outcomes, np.int64)
         self.log: list[Floats] = []
         self.episodes_done = 0
+        self.most_kept = math.inf
+        """Past so many episodes, no more are recorded."""
         self._logged = logged
         self._episodes: list[Episodes] = [Episodes(np.zeros(0), np.zeros(0, np.int64), _NONE)]
         self._per_step = 1 + learner.whole("planning")
@@ -136,8 +139,8 @@ class Training:
             self.episodes_done,
             until,
         )
-        if recorded:
+        self.episodes_done += recorded
+        if recorded and self.episodes_done <= self.most_kept:
             self._episodes.append(Episodes(*(column[:recorded].copy() for column in episodes)))
-            self.episodes_done += recorded
         if self._logged:
             self.log.append(log.reshape(-1, len(kernels.LOG_FIELDS))[: self.updates - before])

@@ -8,7 +8,7 @@ import numpy as np
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints
 from qldsl.render.columns import aligned
-from qldsl.render.tables import best_actions, numerals, printed_matrix
+from qldsl.render.tables import best_actions, by_pair, numerals, printed_matrix
 from qldsl.render.textmap import ARROWS, draw_map, end_mark
 from qldsl.report import Path, Report, Verdict
 from qldsl.words import counted, figure, listed, printable
@@ -62,14 +62,18 @@ def verdict(verdict: Verdict) -> list[str]:
     return lines
 
 
-def _too_large(model: Model, name: str) -> list[str]:
-    return [f"{name.capitalize()}: {model.n_states:,} states, too many for a terminal; `--show {name}` prints it whole"]
+def _too_large(report: Report, name: str) -> list[str]:
+    summary = f"{report.model.n_states:,} states"
+    figures = report.table.values if name == "values" else by_pair(report, name) if name in ("r", "q") else None
+    if figures is not None and not np.isnan(figures).all():
+        summary += f", from {figure(np.nanmin(figures))} to {figure(np.nanmax(figures))}"
+    return [f"{name.capitalize()}: {summary}; too many for a terminal, but `--show {name}` prints it whole"]
 
 
 def _matrix(report: Report, name: str) -> list[str]:
     model = report.model
     if not report.whole and (model.n_states > _LINES or len(model.columns) > _CELLS_ACROSS / 2):
-        return _too_large(model, name)
+        return _too_large(report, name)
     return aligned(printed_matrix(report, name))
 
 
@@ -82,7 +86,7 @@ def _by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list
     layers = np.unique(model.state_layer).tolist() if report.whole else report.path_layers
     height = grid.height + model.layout.rooms.count + 2
     if not report.whole and (height > _LINES + 2 or grid.width > _CELLS_ACROSS):
-        return _too_large(model, name)
+        return _too_large(report, name)
     shown = layers if report.whole else layers[: max(_LINES // height, 1)]
     lines, rooms = [], []
     for layer in shown:
@@ -174,7 +178,8 @@ def _path(report: Report, path: Path) -> Iterator[str]:
     notes = [f"{counted(len(path.actions), 'step')}, reward {figure(path.reward)}"]
     last = path.state_numbers[-1]
     if path.loop:
-        notes.append(f"then it loops for ever through {listed(path.loop)}")
+        how = "for ever" if path.success is None else "most likely"
+        notes.append(f"then it loops {how} through {listed(path.loop)}")
     elif not path.reaches_goal:
         notes.append(
             "it ends in a trap"
@@ -192,7 +197,7 @@ def _path(report: Report, path: Path) -> Iterator[str]:
     if ((actions < FIRST_DOOR) | (actions >= FIRST_DOOR + model.layout.n_places)).any():
         yield f"  moves: {', '.join(cut(path.actions))}"
     if path.success is not None:
-        steps = "it may go on for ever" if path.mean_steps is None else f"{figure(path.mean_steps, 4)} steps on average"
+        steps = "it may go on for ever" if path.mean_steps is None else f"mean steps {figure(path.mean_steps, 4)}"
         success = f"success {figure(100 * path.success, 4)}%, " if model.goals.any() else ""
         yield f"  the likeliest route; {success}{steps}"
     if is_cut:

@@ -22,12 +22,11 @@ def end_mark(model: Model, state: int) -> str:
 def draw_map(model: Model, states: Ints, texts: list[str]) -> list[str]:
     """`texts` in the cells of `states`, which are of one layer, between coordinates."""
     layout, grid = model.layout, model.layout.grid
-    cells = np.full(layout.n_cells, "", object)
+    cells = np.full(layout.n_cells, "·", object)
     for entrances, _ in layout.portals:
-        own = entrances[entrances >= layout.rooms.count] - layout.rooms.count
-        drawn = [chr(tile) for tile in layout.tiles[own]] if len(layout.tiles) else ["."] * len(own)
-        cells[own] = [character if character not in ". " else "@" for character in drawn]
-    cells[cells == ""] = "·"
+        cells[entrances[entrances >= layout.rooms.count] - layout.rooms.count] = "@"
+    named = np.flatnonzero(~np.isin(layout.tiles, list(b". #")))
+    cells[named] = list(map(chr, layout.tiles[named].tolist()))
     cells[layout.obstacles[layout.rooms.count :]] = "#"
     cells[model.state_place[states] - layout.rooms.count] = texts
     table = cells.reshape(grid.height, grid.width)

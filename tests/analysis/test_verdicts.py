@@ -1,5 +1,7 @@
 import pytest
 
+import qldsl
+from benchmarks.tasks import scattered
 from qldsl.analysis import learning
 from tests.support import WORLDS, cli, gallery, world
 
@@ -87,3 +89,25 @@ def test_the_history_replays_the_very_same_run(settings):
     assert (last.engine.q == learned.table.q).all()
     assert learned.history.updates[-1] == learned.updates
     assert learned.history.loss[-1] == pytest.approx(learned.verdict.loss)
+
+
+def test_the_episodes_of_a_very_long_run_are_replayed_rather_than_kept(monkeypatch):
+    kept = gallery("cliff").learn().history
+    monkeypatch.setattr(learning, "MOST_KEPT", 100)
+    learned = gallery("cliff").learn()
+    assert len(learned.run.engine.episodes().reward) <= 100
+    assert (learned.history.reward == kept.reward).all()
+
+
+def test_a_loop_near_discount_one_is_summed_rather_than_swept():
+    learned = world("grid 20 x 20; reward 1 entering (3,4); discount 0.99999").learn()
+    assert (learned.verdict.optimal, learned.gave_up) == (True, False)
+    assert learned.verdict.q_error < 1e-4
+    assert learned.updates < 20_000_000
+
+
+@pytest.mark.parametrize("pay", ["reward -1 per step; discount 0.999", "discount 1", "goal G reward 1"])
+def test_a_deep_slippery_map_is_learned_with_no_settings(pay):
+    learned = qldsl.loads(scattered(60) + "slip 0.2\n" + pay.replace("; ", "\n")).learn()
+    assert learned.verdict.close
+    assert "reward 1" in pay or learned.value("S") == pytest.approx(learned.world.solve().value("S"), rel=0.03)
