@@ -1,10 +1,9 @@
 """Reads anyone's policy or Q table, in the shapes that people have them."""
 
-import csv
-import io
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,10 @@ import numpy as np
 from qldsl.analysis.optimum import Optimum
 from qldsl.api.files import Files, Unreadable, decode
 from qldsl.api.result import Result
-from qldsl.diagnostics import UsageError, WorldError
+from qldsl.diagnostics import NOWHERE, Source, UsageError, WorldError
 from qldsl.engine.policy import ties
+from qldsl.formats.answer_csv import read_answer
+from qldsl.formats.reading import Misread
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Mask
 from qldsl.report import FORMAT_VERSION
@@ -23,8 +24,6 @@ from qldsl.words import listed, normal
 
 Policy = tuple[Mask, Floats | None]
 """The pairs taken, and the Q values claimed, if any."""
-
-_BLANK = ("", "·", "null", "nan", "none", "na", "-", "?")
 
 
 def read_policy(optimum: Optimum, given: Any) -> tuple[Mask, Floats | None, str]:
@@ -51,11 +50,11 @@ def read_policy(optimum: Optimum, given: Any) -> tuple[Mask, Floats | None, str]
 
 
 def _from_file(optimum: Optimum, path: Path) -> Policy:
-    text = decode(Files().read(path), str(path)).text
-    if not text.lstrip().startswith("{"):
-        return _from_csv(optimum, text)
+    source = decode(Files().read(path), str(path))
+    if not source.text.lstrip().startswith("{"):
+        return _from_csv(optimum, source)
     try:
-        saved = json.loads(text)
+        saved = json.loads(source.text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"this is not valid JSON: {error}") from None
     if not isinstance(saved.get("format"), int):
@@ -68,63 +67,23 @@ def _from_file(optimum: Optimum, path: Path) -> Policy:
     return tables[0][0], tables[-1][1]
 
 
-def _from_csv(optimum: Optimum, text: str) -> Policy:
+def _from_csv(optimum: Optimum, source: Source) -> Policy:
     model = optimum.model
     try:
-        readings = [list(csv.reader(io.StringIO(text), delimiter=delimiter)) for delimiter in "\t;,"]
-    except csv.Error as error:
-        raise UsageError(f"this is not CSV: {error}") from None
-    filled = [[row for row in rows if any(cell.strip() for cell in row)] for rows in readings]
-    rows = next((rows for rows in filled if sum(len(row) > 1 for row in rows) > len(rows) / 2), filled[-1])
-    rows = [[normal(cell.strip().removeprefix("'")) for cell in row] for row in rows]
-    while len(rows) > 1 and sum(map(bool, rows[0])) == 1 < sum(map(bool, rows[1])):  # a title
-        rows.pop(0)
-    while rows and len(rows[0]) > 1 and not any(row[len(rows[0]) - 1 :] != [""] for row in rows):  # empty columns
-        rows = [row[:-1] for row in rows]
-    if not rows:
-        raise UsageError("this file is empty")
-    if [row[0] for row in rows] == model.state_names and len(rows[0]) == len(model.columns) + 1:  # labels, no header
-        rows.insert(0, ["state", *model.column_names])
-    head, body = rows[0], rows[1:]
-    if head[1:2] and head[1].lower() in ("best", "action", "policy") and head[1] not in model.column_names:
-        chosen = {row[0]: [name.strip() for cell in row[1:] for name in cell.split("; ") if name] for row in body}
-        return _from_mapping(optimum, chosen)
-    is_bare = len(rows) == model.n_states and all(_is_figure(cell) for cell in head)
-    if is_bare or (all(map(_is_figure, head)) and len(head) != len(model.columns) + 1 and head != model.column_names):
-        _check_widths(rows)
-        return _from_array(optimum, [[_figure(cell) for cell in row] for row in rows])
-    _check_widths(rows)
-    if sorted(head) == sorted(model.column_names) and len(body) == model.n_states:  # a header, and no labels
-        head, body = ["", *head], [[name, *row] for name, row in zip(model.state_names, body)]
-    _differ("actions", model.column_names, head[1:], model.column_names)
-    if len({row[0] for row in body}) < len(body):
-        raise UsageError("a state has two rows")
-    states = _states(optimum, [row[0] for row in body])
-    table = np.full((model.n_states, len(model.columns)), np.nan)
-    order = [head.index(name, 1) for name in model.column_names]
-    table[states] = [[_figure(row[column]) for column in order] for row in body]
-    return _from_array(optimum, table)
-
-
-def _check_widths(rows: list[list[str]]) -> None:
-    for index, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise UsageError(f"row {index + 1} of the table has {len(row)} cells, and the first has {len(rows[0])}")
-
-
-def _is_figure(cell: str) -> bool:
-    try:
-        _figure(cell)
-    except UsageError:
-        return False
-    return True
-
-
-def _figure(cell: str) -> float:
-    try:
-        return np.nan if cell.lower() in _BLANK else float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        raise UsageError(f"`{cell[:40]}` in the table is not a number") from None
+        answer = read_answer(source.text, model.state_names, model.column_names)
+    except Misread as error:
+        where = "" if error.span == NOWHERE else f"line {source.position(error.span[0])[0]}: "
+        raise UsageError(where + error.message + f"; {error.hint}" * bool(error.hint)) from None
+    if isinstance(answer, dict):
+        return _from_mapping(optimum, answer)
+    _differ("actions", model.column_names, answer.actions, model.column_names)
+    for what, names in (("state", answer.states), ("action", answer.actions)):
+        if twice := [name for name, count in Counter(names).items() if count > 1]:
+            raise UsageError(f"the {what} {twice[0]} is in this table twice")
+    column = {name: index for index, name in enumerate(answer.actions)}
+    table = np.full((model.n_states, len(column)), np.nan)
+    table[_states(optimum, answer.states)] = np.reshape(answer.rows, (-1, len(column)))
+    return _from_array(optimum, table[:, [column[name] for name in model.column_names]])
 
 
 def _from_array(optimum: Optimum, given: Any) -> Policy:
@@ -196,7 +155,7 @@ def _states(optimum: Optimum, names: Iterable[Any]) -> list[int]:
     return [model.state_numbers[name] for name in found]
 
 
-def _differ(what: str, known: list[str], given: list[str], needed: list[str]) -> None:
+def _differ(what: str, known: list[str], given: Sequence[str], needed: list[str]) -> None:
     present, allowed = set(given), set(known)
     missing, extra = ([name for name in needed if name not in present], [name for name in given if name not in allowed])
     faults = [f"it lacks {listed(missing)}"] * bool(missing) + [f"the world has no {listed(extra, joint='or')}"] * bool(

@@ -48,11 +48,11 @@ class Row(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, separator: str = "") -> None:
         spend(100 * len(text))
         if text.lstrip().startswith("[["):  # pasted from a program, a row to a line
             text = text.replace("[", " ").replace("]", " ")
-        self.separator = max(_SEPARATORS, key=lambda separator: _score(text[:_SAMPLE], separator))
+        self.separator = separator or max(_SEPARATORS, key=lambda each: _score(text[:_SAMPLE], each))
         self.rows = [row for row in _rows(text, self.separator) if not _NO_ROW.fullmatch(row.text)]
         self._figures = {cell: _figure(cell) for cell in {"", *(cell for row in self.rows for cell in row.cells)}}
         self._decimal_marks = {_decimal_mark(figure) for figure in self._figures.values() if figure} - {""}

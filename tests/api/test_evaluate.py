@@ -44,7 +44,7 @@ def test_a_missing_doors_zero_is_ignored():
     assert w.evaluate(np.nan_to_num(w.solve().Q)).verdict.optimal
 
 
-@pytest.mark.parametrize("name", ["house", "taxi", "thin-walls", "tolls"])
+@pytest.mark.parametrize("name", ["house", "taxi", "thin-walls", "tolls", "robot", "maximization-bias", "exits"])
 @pytest.mark.parametrize(
     ("suffix", "show"), [("json", []), ("json", ["--show", "q"]), ("csv", []), ("csv", ["--show", "policy"])]
 )
@@ -65,8 +65,22 @@ def test_a_saved_result_is_graded(tmp_path, name, suffix, show):
         "\n".join(line.partition(",")[2] for line in TABLE.splitlines()),
         "\n".join(TABLE.splitlines()[1:]),
         TABLE.removeprefix("state"),
+        TABLE.removeprefix("state,"),
+        "Name:,Ada\nCourse:,RL\n" + TABLE.replace("\n3,", "\n3.0,") + "checked twice\n",
     ],
-    ids=["clean", "windows", "semicolons", "tabs", "title", "bare", "header only", "labels only", "pandas"],
+    ids=[
+        "clean",
+        "windows",
+        "semicolons",
+        "tabs",
+        "title",
+        "bare",
+        "header only",
+        "labels only",
+        "pandas",
+        "R",
+        "notes",
+    ],
 )
 def test_a_table_as_people_save_it(tmp_path, text):
     (tmp_path / "answer.csv").write_bytes(text.encode())
@@ -79,8 +93,8 @@ def test_a_table_as_people_save_it(tmp_path, text):
     [
         (TABLE.replace("\n2,", "\nattic,"), "states differ from the world's: it lacks 2; the world has no attic"),
         (TABLE.replace(",4,5\n", ",4,out\n"), "actions differ from the world's: it lacks 5; the world has no out"),
-        (TABLE.replace("51.2", "high"), "`high` in the table is not a number"),
-        (TABLE.replace("51.2,", ""), "row 5 of the table has 6 cells"),
+        (TABLE.replace("51.2", "high"), "line 5: `high` is not a number"),
+        (TABLE.replace("51.2,", ""), "line 5: this row has 6 cells"),
         ("1,2\n3,4\n", "2 × 2, and the world needs numbers for 6 states"),
         ('{"0": "5", "1": "5", "2": "3", "3": "1", "4": "5"}', "0 has no action `5`, only 4"),
         ('{"format": 2}', "needs a newer qldsl"),
