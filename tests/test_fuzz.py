@@ -1,6 +1,6 @@
 """Whatever the text, the only outcomes are a result or a diagnostic.
 
-`python -m tests.test_fuzz SECONDS` runs it for longer, on fresh seeds.
+`python -m tests.test_fuzz world|policy SECONDS` runs it for longer, on fresh seeds.
 """
 
 import contextlib
@@ -96,12 +96,12 @@ if __name__ == "__main__":
     import warnings
 
     warnings.simplefilter("error", RuntimeWarning)
-    end, runs = time.monotonic() + float(sys.argv[1]), 0
+    end, runs = time.monotonic() + float(sys.argv[2]), 0
     with tempfile.TemporaryDirectory() as scratch:
         while time.monotonic() < end:
             runs, fresh = runs + 1, random.getrandbits(48)
             try:
-                try_world(fresh) if runs % 3 else try_policy(fresh, Path(scratch))
+                try_world(fresh) if sys.argv[1] == "world" else try_policy(fresh, Path(scratch))
             except Exception:
-                print("world" if runs % 3 else "policy", fresh, traceback.format_exc(limit=-2), flush=True)
+                print(fresh, traceback.format_exc(limit=-2), flush=True)
     print(runs, "runs")

@@ -1,6 +1,7 @@
 """Reads starts, goals and traps, and checks that no place has two roles that clash."""
 
 import math
+import re
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from qldsl.model.rows import Ints, Mask, marked
 from qldsl.syntax import statements as st
 from qldsl.syntax.parser import parse_places
 from qldsl.words import normal
+
+_BARE_CELL = re.compile(r"-?\d+ *, *-?\d+")
 
 
 def read_ends(links: Links, start: str | None, goal: str | None) -> tuple[Ends, list[tuple[st.Trap, Ints]]]:
@@ -117,16 +120,15 @@ def _option(places: Places, text: str, role: str) -> Ints:
     """Places given outside the file. A mistake in them is the caller's, and not the world's."""
     if places.problems.errors:
         return NONE
-    name = normal(text)
-    known = places.named(name) is not None
-    cell = None if known or text.lstrip().startswith("(") else parse_places(f"({text})")
-    as_listed = None if known else parse_places(text)
-    if cell and not (as_listed and all(isinstance(p, st.Name) and places.named(p.text) is not None for p in as_listed)):
-        as_listed = cell if places.layout.n_cells else as_listed
+    forms: st.Places = [st.Name(normal(text), (0, len(text)))]
+    if places.named(normal(text)) is None:  # a shell has already taken the quotes off a name
+        if places.layout.n_cells and _BARE_CELL.fullmatch(text):
+            text = f"({text})"
+        forms = parse_places(text) or forms
     own, borrowed = places.problems, Problems(Source(text))
     places.problems = places.scope.problems = places.numbers.problems = borrowed
     try:
-        where = places.resolve(as_listed or [st.Name(name, (0, len(text)))], role)
+        where = places.resolve(forms, role)
     finally:
         places.problems = places.scope.problems = places.numbers.problems = own
     for mistake in borrowed.diagnostics:

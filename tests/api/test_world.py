@@ -40,6 +40,7 @@ def test_keywords_override_the_file():
     assert gallery("house", start=2, goal=0).solve().path().states == ["2", "3", "4", "0"]
     assert gallery("house", goal=0).solve().value(4) == 100
     assert gallery("tolls", start="salón grande").solve().path().states[0] == "salón grande"
+    assert gallery("cliff", start="3, 1").solve().path().states[0] == "(3,1)"
     assert len(gallery("robot", goal=(1, 1)).states) == 16
 
 
