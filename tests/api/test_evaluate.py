@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -105,3 +106,7 @@ def test_a_table_as_people_save_it(tmp_path, text):
 def test_a_table_of_the_wrong_shape_says_what_differs(tmp_path, text, message):
     (tmp_path / "answer.csv").write_text(text)
     assert message in grade(tmp_path / "answer.csv", status=2)
+
+
+def test_a_result_stored_in_format_1_still_opens():
+    assert grade(Path(__file__).parent / "stored" / "house-format-1.json")["optimal"]
