@@ -17,7 +17,8 @@ def components(size: int, sources: Ints, targets: Ints) -> Ints:
 
         matrix = _matrix(size, sources, targets, np.ones(len(sources)))
         return connected_components(matrix, connection="strong")[1]
-    graph = nx.DiGraph(zip(sources.tolist(), targets.tolist()))
+    graph = nx.DiGraph()
+    graph.add_edges_from(zip(sources.tolist(), targets.tolist()))
     labels = np.arange(size)
     for component in nx.strongly_connected_components(graph):
         labels[list(component)] = min(component)
