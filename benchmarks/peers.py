@@ -3,6 +3,7 @@
 python -m benchmarks.peers [learning] [compare] [exact] [automatic] [start] [doors]
 """
 
+import compileall
 import json
 import statistics
 import subprocess
@@ -131,6 +132,7 @@ def automatic() -> Iterator[Row]:
 
 def start() -> Iterator[Row]:
     house = [Path(sys.executable).with_name("qldsl"), "run", bundled("worlds") / "house.world"]
+    compileall.compile_dir(Path(qldsl.__file__).parent, quiet=1)  # as installing does
     imports = [sys.executable, "-c", "import numpy, lark, networkx"]
     runs = [[tasks.timed(partial(subprocess.check_output, each)) for each in (house, imports)] for _ in range(21)]
     assert b"Verdict: optimal" in runs[-1][0][1]

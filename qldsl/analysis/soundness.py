@@ -66,7 +66,7 @@ def check_warnings(compiled: Compiled, optimum: Optimum, problems: Problems, own
             _warn_of_rooms(
                 compiled,
                 problems,
-                np.unique(model.state_place[idle]),
+                np.flatnonzero(marked(rooms, model.state_place[idle])),
                 "no way leads out of {}, so the agent can only stay",
                 hint,
             )

@@ -1,10 +1,8 @@
 """From a file, a text or statements to a World."""
 
-import gc
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ from qldsl.analysis.soundness import check_errors
 from qldsl.api import options
 from qldsl.api.files import Files, Unreadable, decode, read_bounded, reason
 from qldsl.api.world import World
+from qldsl.collector import without_collector
 from qldsl.compiler.compile import Overrides, compile_world
 from qldsl.diagnostics import Diagnostic, Problems, Source, WorldError
 from qldsl.syntax import statements as st
@@ -95,7 +94,7 @@ def build(
         message = f"this text has {len(source.text):,} characters, past the limit of {limits.TEXT_BYTES // 10**6} MB"
         raise WorldError([Diagnostic("error", message, source.name)])
     problems = Problems(source)
-    with _without_collector():
+    with without_collector():
         statements = read(problems)
         read_map = partial(read_map_file, statements, problems, overrides, files, folder)
         compiled = compile_world(statements, problems, title, overrides, read_map)
@@ -133,15 +132,3 @@ def read_map_file(
     else:
         return file.read_into(own, statement, problems)
     return [st.Broken("map", "", statement.span)]
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """Compiling makes many objects and frees few, and the cycle collector would rescan them again and again."""
-    if was_enabled := gc.isenabled():  # only the thread that turns it off turns it on
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

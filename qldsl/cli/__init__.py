@@ -1,5 +1,6 @@
 """The `qldsl` command. Each command's module, and NumPy with it, loads only when it is run."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ import click
 
 from qldsl import __version__
 from qldsl.cli import terminal
+from qldsl.collector import without_collector
 from qldsl.diagnostics import UsageError, WorldError
 
 _COMMANDS = {
@@ -32,7 +34,8 @@ class _Commands(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in _COMMANDS:
             return None
-        commands = vars(import_module(f"{__name__}.{_COMMANDS[name]}")).values()
+        with without_collector():
+            commands = vars(import_module(f"{__name__}.{_COMMANDS[name]}")).values()
         return next(each for each in commands if isinstance(each, click.Command) and each.name == name)
 
     def invoke(self, context: click.Context) -> object:
@@ -81,4 +84,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     terminal.show_notes()
-    qldsl(prog_name="qldsl")
+    try:
+        qldsl(prog_name="qldsl")
+    finally:
+        gc.freeze()  # spares the exit a scan of every object
