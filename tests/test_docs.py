@@ -24,6 +24,8 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 def run_session(text):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for command, shown in re.findall(r"(?ms)^\$ (.*?[^\\])$\n?(.*?)(?=^\$ |\Z)", text):
+        if "| dot " in command and not shutil.which("dot"):  # pip cannot install that program
+            continue
         done = subprocess.run(
             ["bash", "-o", "pipefail", "-c", command],
             stdout=subprocess.PIPE,
