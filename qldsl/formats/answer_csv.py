@@ -45,9 +45,8 @@ def _table(sheet: Sheet, states: Sequence[str], actions: Sequence[str]) -> QTabl
     columns = [c for c in range(widest) if any(cell for row in rows for cell in row.cells[c : c + 1])]
     if len(columns) < len(actions):  # an action with no entry at all is no padding
         columns = list(range(max(len(row.cells) for row in rows)))
-    for row in rows:
-        if len(row.cells) <= columns[-1] and (row is not rows[0] or len(row.cells) < len(actions)):
-            raise Misread(f"this row has {len(row.cells)} cells, and others have {columns[-1] + 1}", span=row.span)
+    may_lack_corner = len(rows[0].cells) >= len(actions)  # if it proves to be a header
+    _check_widths(rows[may_lack_corner:], columns[-1] + 1)
 
     def names(row: Row, among: Sequence[int]) -> list[str]:
         return [sheet.name(row.cells[column]) for column in among if column < len(row.cells)]
@@ -64,10 +63,15 @@ def _table(sheet: Sheet, states: Sequence[str], actions: Sequence[str]) -> QTabl
             f"this table is {len(body)} × {len(figures)}, and the world needs numbers for "
             f"{len(states)} states ({listed(states)}) × {len(actions)} actions ({listed(actions)})"
         )
-    if len(rows[0].cells) <= columns[-1] and not has_header:
-        raise Misread(f"this row has {len(rows[0].cells)} cells, and others have {columns[-1] + 1}", span=rows[0].span)
+    _check_widths(body[:1], columns[-1] + 1)
     return QTable(
         [names(row, columns[:1])[0] for row in body] if has_labels else states,
         first[-len(figures) :] if has_header else actions,
         [sheet.numbers(row, figures) for row in body],
     )
+
+
+def _check_widths(rows: list[Row], width: int) -> None:
+    for row in rows:
+        if len(row.cells) < width:
+            raise Misread(f"this row has {len(row.cells)} cells, and others have {width}", span=row.span)

@@ -41,7 +41,7 @@ def transition_statements(
         raise Misread("a state or an action has an empty name")
     ends = [name for name in names if name not in acting]
     statements = [rooms.declared(names), *actions(rows)]
-    if ends:  # an end with no action would get `stay`, whose column would shift the table's own
+    if ends:  # an end with no action would get `stay`, a column that the table never had
         shown = [st.Name(name) for name in dict.fromkeys(row.action for row in rows)][:_SHOWN_AT_ENDS]
         statements.append(st.Action([*shown], rooms.places(ends), [st.Outcome(None, rooms.paying(0.0))]))
     if goals is None:
