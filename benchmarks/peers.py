@@ -19,9 +19,9 @@ import numpy as np
 
 import qldsl
 from benchmarks import rivals, tasks
-from qldsl.analysis.learning import Run
-from qldsl.resources import bundled
+from qldsl.experiment.run import Run
 from qldsl.settings import METHODS, Learner, Value
+from qldsl.support.resources import bundled
 
 Row = tuple[str, str, str, str, str]
 STEPS = 20_000_000

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from qldsl.api.loading import loads as loads
     from qldsl.api.result import Result as Result
     from qldsl.api.world import World as World
-    from qldsl.diagnostics import Diagnostic as Diagnostic
-    from qldsl.diagnostics import UsageError as UsageError
-    from qldsl.diagnostics import WorldError as WorldError
+    from qldsl.source.diagnostics import Diagnostic as Diagnostic
+    from qldsl.source.diagnostics import WorldError as WorldError
+    from qldsl.support.errors import UsageError as UsageError
 
 __version__ = "0.1.0"
 
@@ -30,9 +30,9 @@ _HOMES = {
     "from_transitions": "api.importing",
     "World": "api.world",
     "Result": "api.result",
-    "Diagnostic": "diagnostics",
-    "UsageError": "diagnostics",
-    "WorldError": "diagnostics",
+    "Diagnostic": "source.diagnostics",
+    "UsageError": "support.errors",
+    "WorldError": "source.diagnostics",
 }
 __all__ = list(_HOMES)
 _HOOKS = {"setup": "embed.sphinx", "load_ipython_extension": "embed.jupyter"}

@@ -3,13 +3,13 @@
 import os
 from typing import Any
 
-from qldsl.diagnostics import UsageError
-from qldsl.extras import require
+from qldsl.support.errors import UsageError
+from qldsl.support.extras import require
 
 gymnasium = require("gymnasium", "gym", "`qldsl.gym`")
 
-from qldsl.api.environment import WorldEnv  # noqa: E402
 from qldsl.api.loading import Params, load  # noqa: E402
+from qldsl.environment import WorldEnv  # noqa: E402
 
 _LOADING = ("discount", "start", "goal", "missing")
 

@@ -151,7 +151,7 @@ class Curve(NamedTuple):
     high: list[float]
 
 
-class Cell(NamedTuple):
+class Summary(NamedTuple):
     """One learner under one choice of what is varied, over all its seeds."""
 
     learner: str
@@ -170,4 +170,4 @@ class Cell(NamedTuple):
 class ComparisonReport(NamedTuple):
     model: Model
     seeds: int
-    cells: list[Cell]
+    cells: list[Summary]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from qldsl.words import figure
+from qldsl.support.words import figure
 
 METHODS = ("q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q")
 ON_POLICY = ("sarsa", "expected-sarsa")

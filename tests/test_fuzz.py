@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import qldsl
-from qldsl.budget import OverBudget, budget
+from qldsl.support.budget import OverBudget, budget
 from tests.generator import generate, to_text
 from tests.support import GALLERY, ROOT, gallery
 

@@ -10,17 +10,17 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from qldsl import render
-from qldsl.analysis.learning import Progress
-from qldsl.analysis.optimum import Optimum
-from qldsl.analysis.trials import Trial, run_trials, summarise
 from qldsl.api import options
 from qldsl.api.result import Interrupted
 from qldsl.api.world import World
-from qldsl.diagnostics import UsageError
-from qldsl.engine.defaults import complete
+from qldsl.experiment.run import Progress
+from qldsl.experiment.trials import Trial, run_trials, summarise
+from qldsl.learn.defaults import complete
 from qldsl.report import ComparisonReport
 from qldsl.settings import DEFAULT_LEARNER, OTHER_NAMES, SETTINGS, Learner
-from qldsl.words import did_you_mean, listed
+from qldsl.solve.optimum import Optimum
+from qldsl.support.errors import UsageError
+from qldsl.support.words import did_you_mean, listed
 
 _MOST_RUNS = 10_000_000
 _TASKS_A_CELL = 200

@@ -8,17 +8,19 @@ from typing import Any
 import networkx as nx
 
 from qldsl.api import options
-from qldsl.api.files import Files
-from qldsl.api.foreign import reported
-from qldsl.api.loading import build, no_door
+from qldsl.api.building import build
+from qldsl.api.loading import no_door
 from qldsl.api.world import World
-from qldsl.diagnostics import Problems, Source, UsageError
-from qldsl.formats import objects
-from qldsl.formats.graphs import Attributes, graph_statements
-from qldsl.formats.matrix import matrix_statements
-from qldsl.formats.transitions import transition_statements
+from qldsl.formats.read import objects
+from qldsl.formats.read.foreign import reported
+from qldsl.formats.read.graphs import Attributes, graph_statements
+from qldsl.formats.read.matrix import matrix_statements
+from qldsl.formats.read.transitions import transition_statements
+from qldsl.source.diagnostics import Problems, Source
+from qldsl.source.files import Files
+from qldsl.support.errors import UsageError
+from qldsl.support.words import did_you_mean
 from qldsl.syntax import statements as st
-from qldsl.words import did_you_mean
 
 _UNSAID: Any = object()
 Read = Callable[[list[str] | None], list[st.Statement]]

@@ -6,14 +6,15 @@ from numbers import Real
 from typing import Any
 
 from qldsl.compiler.compile import Overrides
-from qldsl.compiler.learners import evaluate
-from qldsl.compiler.numbers import Numbers
-from qldsl.compiler.scope import Scope
-from qldsl.diagnostics import Problems, Source, UsageError
+from qldsl.compiler.resolve.learners import evaluate
+from qldsl.compiler.resolve.numbers import Numbers
+from qldsl.compiler.resolve.scope import Scope
 from qldsl.report import SECTIONS
 from qldsl.settings import BUDGETS, DEFAULT_LEARNER, METHODS, OTHER_NAMES, SETTINGS, Learner, Value
+from qldsl.source.diagnostics import Problems, Source
+from qldsl.support.errors import UsageError
+from qldsl.support.words import did_you_mean, figure, listed, normal
 from qldsl.syntax.parser import parse_value
-from qldsl.words import did_you_mean, figure, listed, normal
 
 
 def overrides(params: Mapping[str, Any] | None, discount: Any, start: Any, goal: Any) -> Overrides:

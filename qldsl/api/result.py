@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qldsl import render
-from qldsl.analysis import causes
-from qldsl.analysis.grading import Grade
-from qldsl.analysis.learning import Run
-from qldsl.analysis.paths import FEW, find_paths, shown_starts
 from qldsl.api import options
-from qldsl.api.history import History
-from qldsl.diagnostics import UsageError
-from qldsl.engine.chain import Chain, evenly
-from qldsl.engine.policy import as_mask, choose
-from qldsl.engine.settling import backup
+from qldsl.experiment import causes
+from qldsl.experiment.grading import Grade
+from qldsl.experiment.history import History
+from qldsl.experiment.run import Run
 from qldsl.model.model import Model, StateName
-from qldsl.model.rows import Floats, Mask
+from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.report import SECTIONS, Path, Replay, Report, Table, Trace, Update, Verdict
+from qldsl.solve.chain import Chain, evenly
+from qldsl.solve.paths import FEW, find_paths, shown_starts
+from qldsl.solve.sweeps import backup
+from qldsl.solve.ties import as_mask, choose
+from qldsl.support.errors import UsageError
 
 if TYPE_CHECKING:
     from qldsl.api.world import World
@@ -81,6 +81,11 @@ class Result:
     def V(self) -> Floats:
         return self.table.values.copy()
 
+    @property
+    def actions(self) -> Ints:
+        """Each state's chosen action, as an index into `world.actions`; -1 at an end, and where there is no policy."""
+        return np.where(self.table.chosen < 0, -1, self.world.model.pair_column[self.table.chosen])
+
     @cached_property
     def policy(self) -> Policy:
         return Policy(self.world.model, self.table)
@@ -137,7 +142,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         """The picture and the verdict; or the text, and why there is no picture."""
-        from qldsl.render.html import paragraph, preformatted, section_html
+        from qldsl.render.page.html import paragraph, preformatted, section_html
 
         report = self.report("svg")
         try:

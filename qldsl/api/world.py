@@ -7,21 +7,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from qldsl.analysis.learning import Progress, Run
-from qldsl.analysis.optimum import Optimum
-from qldsl.analysis.soundness import check_warnings
 from qldsl.api import options
 from qldsl.api.result import Evaluated, Interrupted, Learned, Result, Traced
+from qldsl.check.soundness import check_warnings
 from qldsl.compiler.compile import Compiled, Overrides
-from qldsl.diagnostics import Diagnostic, Problems, Source, UsageError
-from qldsl.engine.exact import iterate, table_of
-from qldsl.extras import require
+from qldsl.experiment.run import Progress, Run
+from qldsl.model.model import StateName
+from qldsl.model.parts import Part, parts_of
 from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.settings import BUDGETS, TOLERANCE
-from qldsl.words import counted, figure
+from qldsl.solve.exact import iterate, table_of
+from qldsl.solve.optimum import Optimum
+from qldsl.source.diagnostics import Diagnostic, Problems, Source
+from qldsl.support.errors import UsageError
+from qldsl.support.extras import require
+from qldsl.support.words import counted, figure
 
 if TYPE_CHECKING:
-    from qldsl.analysis.tracing import Route
+    from qldsl.experiment.tracing import Route
 
 
 class Sparse(NamedTuple):
@@ -65,6 +68,19 @@ class World:
         return self.model.column_names
 
     @property
+    def starts(self) -> list[str]:
+        return self.model.names(self.model.starts)
+
+    @property
+    def ends(self) -> list[str]:
+        """The states at which an episode ends."""
+        return self.model.names(np.flatnonzero(self.model.ends))
+
+    def parts(self, state: StateName) -> dict[str, Part]:
+        """What a state is made of: its place, each item and variable, and under `goal any` its goal."""
+        return parts_of(self.model, state)
+
+    @property
     def learners(self) -> list[str]:
         return [learner.name for learner in self.compiled.learners]
 
@@ -86,7 +102,7 @@ class World:
 
     def check(self) -> list[Diagnostic]:
         """The warnings, and an error for each `expect` line that is false."""
-        from qldsl.analysis.expectations import check_claims
+        from qldsl.check.expectations import check_claims
 
         problems = Problems(self.source)
         for warning in self.warnings:
@@ -152,7 +168,7 @@ class World:
         **settings: Any,
     ) -> Traced:
         """Every update of a textbook run: along `routes`, or of the budget given here, or of one episode."""
-        from qldsl.analysis.tracing import trace
+        from qldsl.experiment.tracing import trace
 
         has_budget = any(settings.get(name) is not None for name in BUDGETS)
         if routes and has_budget:
@@ -164,7 +180,7 @@ class World:
 
     def evaluate(self, policy: Any) -> Evaluated:
         """Exact values and a verdict for anyone's policy or Q table. Ties are split evenly."""
-        from qldsl.api.policies import read_policy
+        from qldsl.experiment.answers import read_policy
 
         return Evaluated(self, *read_policy(self.optimum, policy))
 
@@ -186,13 +202,13 @@ class World:
     def to_gymnasium(self, **keywords: Any) -> Any:
         """The world as a Gymnasium environment."""
         require("gymnasium", "gym", "`to_gymnasium`")
-        from qldsl.api.environment import WorldEnv
+        from qldsl.environment import WorldEnv
 
         return WorldEnv(self, **keywords)
 
     def export(self, format: str) -> str | bytes:
         """The model for other tools, as `qldsl export` writes it."""
-        from qldsl.formats.export import export
+        from qldsl.formats.write.export import export
 
         return export(self.model, format)
 

@@ -11,14 +11,15 @@ import click
 from qldsl import __version__
 from qldsl.cli import terminal
 from qldsl.collector import without_collector
-from qldsl.diagnostics import UsageError, WorldError
+from qldsl.source.diagnostics import WorldError
+from qldsl.support.errors import UsageError
 
 _COMMANDS = {
     "run": "worlds",
     "solve": "worlds",
     "check": "check",
-    "trace": "lab",
-    "compare": "lab",
+    "trace": "experiments",
+    "compare": "experiments",
     "import": "convert",
     "export": "convert",
     "render": "render",

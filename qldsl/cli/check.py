@@ -8,9 +8,10 @@ import click
 
 from qldsl.cli import shared, terminal
 from qldsl.cli.watch import watchable
-from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed import documents, running
-from qldsl.words import counted
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.support.errors import UsageError
+from qldsl.support.words import counted
 
 root_option = click.option(
     "--root",

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from qldsl.cli import shared
-from qldsl.diagnostics import UsageError
-from qldsl.formats.export import FORMATS
-from qldsl.words import listed
+from qldsl.formats.write.export import FORMATS
+from qldsl.support.errors import UsageError
+from qldsl.support.words import listed
 
 _SUFFIXES = {".nm": "prism", ".pm": "prism"}
 
@@ -29,7 +29,7 @@ def import_(file: str, **given: Any) -> None:
       qldsl import arena.map --from "(1,11)" --to "(30,40)" -o arena.world
       qldsl import rewards.csv --discount 0.8
     """
-    from qldsl.api.rewriting import rewrite
+    from qldsl.cli.rewriting import rewrite
 
     output, files = shared.Output(given | {"format": "world"}, ["world"]), shared.tracked_files()
     text = rewrite(*shared.read_input(file, files), shared.overrides(given), files)

@@ -3,9 +3,9 @@
 import click
 from click.shell_completion import CompletionItem
 
-from qldsl.diagnostics import UsageError
-from qldsl.resources import bundled
-from qldsl.words import did_you_mean
+from qldsl.support.errors import UsageError
+from qldsl.support.resources import bundled
+from qldsl.support.words import did_you_mean
 
 
 def _examples() -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import click
 
-from qldsl.extras import require
+from qldsl.support.extras import require
 
 
 @click.command()

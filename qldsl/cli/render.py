@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
-from qldsl.api.files import reason, write_atomically
 from qldsl.cli import shared, terminal
 from qldsl.cli.check import budget_option, files_under, root_option
-from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed import documents, results, running
-from qldsl.words import counted, printable
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.source.files import reason, write_atomically
+from qldsl.support.errors import UsageError
+from qldsl.support.words import counted, printable
 
 
 @click.command()

@@ -8,15 +8,16 @@ from typing import Any, TypeVar
 import click
 
 from qldsl.api import options
-from qldsl.api.files import Files, Unreadable, read_bounded, reason, write_atomically
-from qldsl.api.loading import load_bytes, no_door, read_file
+from qldsl.api.loading import load_bytes, read_file
 from qldsl.api.world import World
-from qldsl.cli import terminal
+from qldsl.cli import reading, terminal
 from qldsl.compiler.compile import Overrides
-from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.report import SECTIONS
 from qldsl.settings import METHODS, SETTINGS
-from qldsl.words import listed
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.source.files import Files, Unreadable, read_bounded, reason, write_atomically
+from qldsl.support.errors import UsageError
+from qldsl.support.words import listed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Given = dict[str, Any]
@@ -40,7 +41,7 @@ loading_options = _all(
     click.option("--discount", metavar="N", help="Override the discount."),
     click.option("--from", "start", metavar="PLACE", help='Start here, such as hall or "(1,0)".'),
     click.option("--to", "goal", metavar="PLACE", help="Make this the goal."),
-    click.option("--missing", metavar="N|empty", help='What means "no door" in an R matrix, besides an empty cell.'),
+    *reading.OPTIONS,
 )
 world_options = _all(
     click.option("--set", "params", metavar="NAME=N", multiple=True, help="Override a parameter."),
@@ -84,7 +85,7 @@ def assignments(option: str, texts: Iterable[str]) -> dict[str, str]:
 def overrides(given: Given) -> Overrides:
     params = assignments("--set", given.get("params", ()))
     common = options.overrides(params, given["discount"], given["start"], given["goal"])
-    return common._replace(missing=no_door(given.get("missing")))
+    return common._replace(reading=reading.from_options(given))
 
 
 def settings(given: Given) -> Given:

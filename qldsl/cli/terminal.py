@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from qldsl.diagnostics import Diagnostic
-from qldsl.words import printable
+from qldsl.source.diagnostics import Diagnostic
+from qldsl.support.words import printable
 
 WRONG, BAD_USAGE, GAVE_UP, INTERRUPTED = 1, 2, 3, 130
 _QUIET_SECONDS = 0.5

@@ -11,10 +11,11 @@ from typing import Any
 
 import click
 
-from qldsl.api.stamps import Stamp, stamp
-from qldsl.budget import OverBudget, budget
 from qldsl.cli import shared, terminal
-from qldsl.diagnostics import UsageError, WorldError
+from qldsl.source.diagnostics import WorldError
+from qldsl.source.stamps import Stamp, stamp
+from qldsl.support.budget import OverBudget, budget
+from qldsl.support.errors import UsageError
 
 Command = Callable[..., None]
 

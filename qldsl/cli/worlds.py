@@ -8,9 +8,9 @@ import click
 from qldsl.api.result import Interrupted, Result
 from qldsl.cli import shared, terminal
 from qldsl.cli.watch import watchable
-from qldsl.diagnostics import UsageError
 from qldsl.render import formats
 from qldsl.report import Report
+from qldsl.support.errors import UsageError
 
 _FORMATS = formats(Report)
 

@@ -1,24 +1,24 @@
 """Runs the compiler's stages in order."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from qldsl.compiler.claims import Claim, read_claims
-from qldsl.compiler.drawing import read_drawing
-from qldsl.compiler.ends import read_ends
-from qldsl.compiler.inventory import Inventory
-from qldsl.compiler.learners import read_learners
-from qldsl.compiler.links import Links
-from qldsl.compiler.movement import read_lattice
-from qldsl.compiler.numbers import Numbers
-from qldsl.compiler.pay import read_pay
-from qldsl.compiler.places import Places
+from qldsl.compiler.lower.product import build_model
 from qldsl.compiler.plan import FloorPlan
-from qldsl.compiler.product import build_model
-from qldsl.compiler.scope import Scope
-from qldsl.diagnostics import NOWHERE, Problems, WorldError
+from qldsl.compiler.resolve.claims import Claim, read_claims
+from qldsl.compiler.resolve.drawing import read_drawing
+from qldsl.compiler.resolve.ends import read_ends
+from qldsl.compiler.resolve.inventory import Inventory
+from qldsl.compiler.resolve.learners import read_learners
+from qldsl.compiler.resolve.links import Links
+from qldsl.compiler.resolve.movement import read_lattice
+from qldsl.compiler.resolve.numbers import Numbers
+from qldsl.compiler.resolve.places import Places
+from qldsl.compiler.resolve.rewards import read_pay
+from qldsl.compiler.resolve.scope import Scope
 from qldsl.model.model import Model
 from qldsl.settings import Learner
+from qldsl.source.diagnostics import NOWHERE, Problems, WorldError
 from qldsl.syntax import statements as st
 
 ReadMap = Callable[[st.MapFile], Sequence[st.Statement]]
@@ -32,17 +32,18 @@ class Overrides(NamedTuple):
     discount: float | None = None
     start: str | None = None
     goal: str | None = None
-    missing: float | None = None
-    """The number that means "no door" in an R matrix; NaN if only an empty cell does."""
+    reading: Mapping[str, Any] = {}
+    """How to read another format. The compiler only passes it on."""
 
 
 class Compiled(NamedTuple):
     model: Model
-    plan: FloorPlan
-    learners: list[Learner]
-    claims: list[Claim]
-    params: dict[str, float]
-    statements: Sequence[st.Statement]
+    plan: FloorPlan | None = None
+    """None if the Model came from arrays."""
+    learners: Sequence[Learner] = ()
+    claims: Sequence[Claim] = ()
+    params: Mapping[str, float] = {}
+    statements: Sequence[st.Statement] = ()
 
 
 def compile_world(

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from qldsl.compiler.inventory import Assignments, Needs
-from qldsl.diagnostics import Span
+from qldsl.compiler.resolve.inventory import Assignments, Needs
 from qldsl.model.layers import Layers
 from qldsl.model.layout import Layout
 from qldsl.model.model import PlainReward
 from qldsl.model.rows import Floats, Ints
+from qldsl.source.diagnostics import Span
 
 Gust = tuple[tuple[int, int], float]
 """A wind in columns and rows, and its chance."""

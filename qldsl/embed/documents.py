@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from qldsl.api.files import Files, Unreadable, decode
-from qldsl.diagnostics import Diagnostic, WorldError
 from qldsl.embed import markdown, rest
-from qldsl.embed.fence import Document, Fence
+from qldsl.embed.fence import Fence, HostPage
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.source.files import Files, Unreadable, decode
 
 MARKDOWN = (".md", ".markdown")
-FINDERS: dict[str, Callable[[Document], list[Fence]]] = {**dict.fromkeys(MARKDOWN, markdown.find), ".rst": rest.find}
+FINDERS: dict[str, Callable[[HostPage], list[Fence]]] = {**dict.fromkeys(MARKDOWN, markdown.find), ".rst": rest.find}
 WORLD = ".world"
 _NOT_SOURCES = ("node_modules", "site-packages", "_build")
 
@@ -29,8 +29,8 @@ def read_bytes(path: Path, files: Files) -> bytes:
         raise WorldError([Diagnostic("error", f"cannot read this file: {error}", str(path))]) from None
 
 
-def as_document(data: bytes, path: Path) -> Document:
-    return Document(decode(data, str(path)), path.parent)
+def as_document(data: bytes, path: Path) -> HostPage:
+    return HostPage(decode(data, str(path)), path.parent)
 
 
 def fences_in(path: Path, files: Files) -> list[Fence]:

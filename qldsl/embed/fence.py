@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from qldsl.diagnostics import Diagnostic, Source
+from qldsl.source.diagnostics import Diagnostic, Source
 
 LANGUAGE = "world"
 
 
 @dataclass(eq=False)
-class Document:
+class HostPage:
     source: Source
     folder: Path
     """What the paths in its fences are relative to."""
@@ -26,7 +26,7 @@ class Document:
 
 @dataclass(eq=False)
 class Fence:
-    document: Document
+    document: HostPage
     line: int
     """The line that opens it, counted from 1."""
     head: str

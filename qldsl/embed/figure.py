@@ -7,11 +7,11 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 
 from qldsl import render
-from qldsl.diagnostics import UsageError
 from qldsl.embed.lexer import WorldLexer
 from qldsl.embed.running import Ready
-from qldsl.render import text
-from qldsl.render.html import paragraph, safe, section_html
+from qldsl.render.page.html import paragraph, safe, section_html
+from qldsl.render.text import sections as text
+from qldsl.support.errors import UsageError
 
 STYLESHEET = Path(__file__).parent / "static" / "qldsl.css"
 _DRAWN = {"policy", "values", "q", "path"}

@@ -8,10 +8,10 @@ from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_exp
 from IPython.display import display
 from traitlets import Float, List, Unicode
 
-from qldsl.api.files import Files
-from qldsl.diagnostics import Source, WorldError
 from qldsl.embed import figure, running
-from qldsl.embed.fence import Document, Fence
+from qldsl.embed.fence import Fence, HostPage
+from qldsl.source.diagnostics import Source, WorldError
+from qldsl.source.files import Files
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -42,7 +42,7 @@ class WorldMagics(Magics):
 
         The options are a fence's, and `as=NAME` keeps the World in a variable. For a file: %world file=house.world
         """
-        document = Document(Source(f"{'%%' if cell else '%'}world {line}\n{cell}", "<cell>"), Path())
+        document = HostPage(Source(f"{'%%' if cell else '%'}world {line}\n{cell}", "<cell>"), Path())
         fence = Fence(document, 1, line, document.lines[1:])
         outcome = running.run(fence, Files([Path(), *map(Path, self.roots)]), self.budget, _html_and_text, ("as",))
         if outcome.ready is None:

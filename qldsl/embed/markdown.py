@@ -10,9 +10,10 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block, make_fence_rule
 from markdown_it.token import Token
 
-from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed import rest
-from qldsl.embed.fence import LANGUAGE, Document, Fence
+from qldsl.embed.fence import LANGUAGE, Fence, HostPage
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.support.errors import UsageError
 
 _DEEPEST = 50
 _INFO = re.compile(r"\s*(\{[^\s{}]+\}|\S*)(.*)", re.DOTALL)
@@ -23,7 +24,7 @@ _COLON_DIRECTIVE = re.compile(r":{3,}+[ \t]*\{")
 _colon_fence = make_fence_rule(markers=(":",), disallow_marker_in_info=())
 
 
-def find(document: Document) -> list[Fence]:
+def find(document: HostPage) -> list[Fence]:
     """Every fence that some build would run, those in MyST directives included."""
     return list(_within(document, document.source.text, 0, 0))
 
@@ -34,7 +35,7 @@ class Originals:
     Front matter, snippets and MyST's nesting all move the lines that a build reports.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: HostPage) -> None:
         self.document = document
 
     def of(self, fence: Fence) -> Fence:
@@ -60,7 +61,7 @@ def blocks(text: str) -> list[Token]:
     return _parser().parse(text if text.endswith("\n") else text + "\n")
 
 
-def as_fence(document: Document, token: Token, offset: int = 0) -> Fence | None:
+def as_fence(document: HostPage, token: Token, offset: int = 0) -> Fence | None:
     """The token as a world, if it is one. It was parsed from a text that begins `offset` lines into the document."""
     name, head = _name(token)
     if name not in (LANGUAGE, f"{{{LANGUAGE}}}"):
@@ -87,7 +88,7 @@ def _name(token: Token) -> tuple[str, str]:
     return (found[1].lower(), found[2]) if found else ("", "")
 
 
-def _within(document: Document, text: str, offset: int, depth: int) -> Iterator[Fence]:
+def _within(document: HostPage, text: str, offset: int, depth: int) -> Iterator[Fence]:
     if depth > _DEEPEST:
         message = f"directives are nested more than {_DEEPEST} deep here"
         raise WorldError([Diagnostic("error", message, document.source.name, offset)])

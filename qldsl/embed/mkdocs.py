@@ -16,11 +16,11 @@ from mkdocs.structure.files import File
 from mkdocs.structure.files import Files as SiteFiles
 from mkdocs.structure.pages import Page
 
-from qldsl.api.files import Files
-from qldsl.diagnostics import Diagnostic, Source
 from qldsl.embed import documents, figure, markdown, results, running
-from qldsl.embed.fence import LANGUAGE, Document, Fence
-from qldsl.words import counted
+from qldsl.embed.fence import LANGUAGE, Fence, HostPage
+from qldsl.source.diagnostics import Diagnostic, Source
+from qldsl.source.files import Files
+from qldsl.support.words import counted
 
 _log = get_plugin_logger("qldsl")
 _STYLESHEET = "assets/qldsl.css"
@@ -44,7 +44,7 @@ class WorldsPlugin(BasePlugin[WorldsConfig]):
             raise PluginError(f"qldsl: `budget` must be above 0, not {self.config.budget}")
         home = Path(config.config_file_path or "").parent
         self._files = Files([home, Path(config.docs_dir), *map(Path, self.config.roots)])
-        self._page = Document(Source("", "<generated text>"), Path(config.docs_dir))
+        self._page = HostPage(Source("", "<generated text>"), Path(config.docs_dir))
         self._originals = markdown.Originals(self._page)
         self._errors = 0
         config.markdown_extensions.append(_Worlds(self))
@@ -59,7 +59,7 @@ class WorldsPlugin(BasePlugin[WorldsConfig]):
 
     def on_page_markdown(self, text: str, *, page: Page, config: MkDocsConfig, files: SiteFiles) -> None:
         path = documents.short(page.file.abs_src_path or Path(config.docs_dir, page.file.src_uri))
-        self._page = Document(Source(page.file.content_string, str(path)), path.parent)
+        self._page = HostPage(Source(page.file.content_string, str(path)), path.parent)
         self._originals = markdown.Originals(self._page)
 
     def on_env(self, env: Any, *, config: MkDocsConfig, files: SiteFiles) -> None:
@@ -80,7 +80,7 @@ class WorldsPlugin(BasePlugin[WorldsConfig]):
 
     def slots(self, text: str) -> list[results.Slot]:
         """The fences of the current page, in a text that snippets, macros and the like may have changed."""
-        return results.slots(Document(Source(text, f"{self._page.source.name} (as expanded)"), self._page.folder))[0]
+        return results.slots(HostPage(Source(text, f"{self._page.source.name} (as expanded)"), self._page.folder))[0]
 
     def draw(self, fence: Fence) -> str:
         outcome = running.run(self._originals.of(fence), self._files, self.config.budget, figure.whole)

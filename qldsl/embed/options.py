@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from qldsl import limits
 from qldsl.api import options as keywords
-from qldsl.api.loading import no_door
+from qldsl.api.loading import reading
 from qldsl.compiler.compile import Overrides
-from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed.fence import Fence
 from qldsl.settings import OTHER_NAMES, SETTINGS
-from qldsl.words import did_you_mean, listed
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.support import limits
+from qldsl.support.errors import UsageError
+from qldsl.support.words import did_you_mean, listed
 
 _LONGEST = 1000
 _INLINE = re.compile(r"""([^\s=]*)(?:=(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|((?:\([^()]*\)|\S)*)))?""")
@@ -43,7 +44,7 @@ class Options:
     @property
     def overrides(self) -> Overrides:
         usual = keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
-        return usual._replace(missing=self.get("missing"))
+        return usual._replace(reading=reading(self.get("missing")))
 
     @property
     def learning(self) -> dict[str, Any]:
@@ -173,7 +174,7 @@ _READERS: dict[str, Callable[[str, str], Any]] = {
     **dict.fromkeys(("file", "title", "from", "to", "learner", "method"), _text),
     "set": _set,
     "discount": _discount,
-    "missing": lambda name, value: no_door(_text(name, value)),
+    "missing": lambda name, value: _text(name, value),
     "iterations": _iterations,
     "policy": _policy,
     **dict.fromkeys(SETTINGS, _setting),

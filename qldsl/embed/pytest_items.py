@@ -9,12 +9,13 @@ from typing import Any
 import pytest
 
 from qldsl.api import options
-from qldsl.api.files import Files
 from qldsl.api.loading import load_bytes
 from qldsl.compiler.compile import Overrides
-from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed import documents, running
 from qldsl.embed.fence import Fence
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.source.files import Files
+from qldsl.support.errors import UsageError
 
 
 class WorldWarning(UserWarning):

@@ -4,9 +4,9 @@ import re
 from textwrap import dedent
 from typing import Any
 
-from qldsl.diagnostics import Diagnostic, WorldError
-from qldsl.embed.fence import LANGUAGE, Document, Fence
-from qldsl.extras import require
+from qldsl.embed.fence import LANGUAGE, Fence, HostPage
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.support.extras import require
 
 VERBATIM = frozenset({
     "code", "code-block", "code-cell", "csv-table", "digraph", "doctest", "graph", "graphviz", "math", "mermaid",
@@ -19,16 +19,16 @@ _ODD_BREAKS = re.compile("[\x1c-\x1e\x85\u2028\u2029]")
 """docutils would count these as line ends, and no editor does."""
 
 
-def find(document: Document) -> list[Fence]:
+def find(document: HostPage) -> list[Fence]:
     return find_in(document, document.source.text, 0)
 
 
-def as_fence(document: Document, line: int, directive_text: str) -> Fence:
+def as_fence(document: HostPage, line: int, directive_text: str) -> Fence:
     head, _, body = directive_text.rstrip().partition("\n")
     return Fence(document, line, head.partition("::")[2], dedent(body).split("\n") if body else [])
 
 
-def find_in(document: Document, text: str, offset: int) -> list[Fence]:
+def find_in(document: HostPage, text: str, offset: int) -> list[Fence]:
     """Those in a text that begins `offset` lines into the document."""
     if not _MENTION.search(text):
         return []

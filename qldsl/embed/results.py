@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from qldsl.diagnostics import Diagnostic
 from qldsl.embed import markdown
-from qldsl.embed.fence import Document, Fence
+from qldsl.embed.fence import Fence, HostPage
 from qldsl.embed.running import Ready
-from qldsl.words import printable
+from qldsl.source.diagnostics import Diagnostic
+from qldsl.support.words import printable
 
 BEGIN, END = "<!-- qldsl render: begin -->", "<!-- qldsl render: end -->"
 
@@ -33,7 +33,7 @@ class Slot(NamedTuple):
         return markdown.margin(self.fence.document.line(self.fence.line + len(self.fence.body) + 1))
 
 
-def slots(document: Document) -> tuple[list[Slot], list[Diagnostic]]:
+def slots(document: HostPage) -> tuple[list[Slot], list[Diagnostic]]:
     """And an error for each marker out of place, since the text around it may be the author's."""
     tokens = markdown.blocks(document.source.text)
     found, strays, index = [], [], 0

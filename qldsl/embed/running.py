@@ -6,18 +6,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from qldsl.api.files import Files, Unreadable
-from qldsl.api.loading import build, load_bytes
+from qldsl.api.building import build
+from qldsl.api.loading import load_bytes
 from qldsl.api.options import number
 from qldsl.api.result import Result
 from qldsl.api.world import World
-from qldsl.budget import OverBudget, budget, spend
 from qldsl.compiler.compile import Overrides
-from qldsl.diagnostics import Diagnostic, UsageError, WorldError
 from qldsl.embed import costs, options
 from qldsl.embed.fence import Excerpt, Fence
 from qldsl.embed.options import Options
-from qldsl.words import figure
+from qldsl.source.diagnostics import Diagnostic, WorldError
+from qldsl.source.files import Files, Unreadable
+from qldsl.support.budget import OverBudget, budget, spend
+from qldsl.support.errors import UsageError
+from qldsl.support.words import figure
 
 
 @dataclass
@@ -42,7 +44,7 @@ class Ready:
 
 
 @dataclass
-class Outcome:
+class FenceRun:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     claims: int = 0
     shown: list[str] = field(default_factory=list)
@@ -57,9 +59,9 @@ def run(
     allowance: float = 1,
     present: Callable[[Ready], list[str]] = lambda ready: [],
     extra_options: tuple[str, ...] = (),
-) -> Outcome:
+) -> FenceRun:
     """Every fault is a diagnostic in the outcome. `allowance` multiplies the budget, which covers `present` too."""
-    outcome = Outcome()
+    outcome = FenceRun()
     try:
         with _as_diagnostics(fence, allowance):
             if not fence.closed:
@@ -104,7 +106,7 @@ class _Metered(Files):
         return data
 
 
-def _checked(fence: Fence, given: Options, files: Files, outcome: Outcome) -> World:
+def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> World:
     overrides = given.overrides
     if (name := given.get("file")) is None:
         excerpt = Excerpt(fence, given.first_row)

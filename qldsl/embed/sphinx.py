@@ -14,10 +14,10 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from qldsl import __version__
-from qldsl.api.files import Files
-from qldsl.diagnostics import Diagnostic, Source, WorldError
 from qldsl.embed import documents, figure, markdown, rest, running
-from qldsl.embed.fence import LANGUAGE, Document, Fence
+from qldsl.embed.fence import LANGUAGE, Fence, HostPage
+from qldsl.source.diagnostics import Diagnostic, Source, WorldError
+from qldsl.source.files import Files
 
 _log = logging.getLogger("qldsl")
 
@@ -96,7 +96,7 @@ class WorldDirective(SphinxDirective):
             try:
                 document = documents.as_document(documents.read_bytes(path, Files()), path)
             except WorldError:  # a docstring, or other text that is no file's
-                document = Document(Source("", name), Path(self.env.doc2path(self.env.docname)).parent)
+                document = HostPage(Source("", name), Path(self.env.doc2path(self.env.docname)).parent)
             known[name] = markdown.Originals(document)
         return known[name]
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from qldsl.api.files import Files
-from qldsl.api.loading import build
-from qldsl.api.stamps import Stamp, stamp
+from qldsl.api.building import build
 from qldsl.api.world import World
-from qldsl.budget import OverBudget, budget
 from qldsl.compiler.compile import Overrides
-from qldsl.diagnostics import Diagnostic, Problems, Source, WorldError
+from qldsl.source.diagnostics import Diagnostic, Problems, Source, WorldError
+from qldsl.source.files import Files
+from qldsl.source.stamps import Stamp, stamp
+from qldsl.support.budget import OverBudget, budget
 from qldsl.syntax import statements as st
 from qldsl.syntax.parser import parse
 

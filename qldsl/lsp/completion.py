@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from lark import Token, UnexpectedInput
 
-from qldsl.diagnostics import Span
 from qldsl.lsp.document import Document
 from qldsl.lsp.symbols import PLACES, Kind, Symbols, unquoted
 from qldsl.model.layout import MOVES
 from qldsl.settings import BUDGETS, SETTINGS
+from qldsl.source.diagnostics import Span
+from qldsl.support.words import quoted, written
 from qldsl.syntax import statements as st
 from qldsl.syntax import vocabulary
 from qldsl.syntax.parser import lark_parser
-from qldsl.words import quoted, written
 
 _SIGNS = {"ARROW": ("->", "Leads one way."), "BOTH_WAYS": ("<->", "Leads both ways.")}
 _CLAUSES = {clause for clauses in vocabulary.CLAUSES.values() for clause in clauses}

@@ -5,19 +5,18 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from qldsl.api.files import Files
-from qldsl.api.loading import read_map_file
-from qldsl.budget import OverBudget, budget
-from qldsl.compiler.compile import Overrides
-from qldsl.compiler.drawing import read_drawing
-from qldsl.compiler.numbers import Numbers
-from qldsl.compiler.places import Places
-from qldsl.compiler.scope import Scope
-from qldsl.diagnostics import Problems, Source, Span, WorldError
+from qldsl.compiler.resolve.drawing import read_drawing
+from qldsl.compiler.resolve.numbers import Numbers
+from qldsl.compiler.resolve.places import Places
+from qldsl.compiler.resolve.scope import Scope
+from qldsl.formats.read.foreign import read_map_file
 from qldsl.lsp.symbols import WORD, Mention, Symbols, unquoted
+from qldsl.source.diagnostics import Problems, Source, Span, WorldError
+from qldsl.source.files import Files
+from qldsl.support.budget import OverBudget, budget
+from qldsl.support.words import normal
 from qldsl.syntax import statements as st
 from qldsl.syntax.parser import parse
-from qldsl.words import normal
 
 _PLACES_BUDGET = 200_000_000
 
@@ -45,7 +44,7 @@ class Document:
             statements: list[st.Statement] = []
             for each in self.statements:
                 if isinstance(each, st.MapFile):
-                    statements += read_map_file(self.statements, problems, Overrides(), Files(), self.path.parent, each)
+                    statements += read_map_file(self.statements, problems, {}, Files(), self.path.parent, each)
                 else:
                     statements.append(each)
             scope = Scope(statements, problems)

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from qldsl.api.world import World
-from qldsl.compiler.places import Places
-from qldsl.diagnostics import Span
+from qldsl.compiler.resolve.places import Places
 from qldsl.lsp.checking import Checked
 from qldsl.lsp.document import Document
 from qldsl.lsp.symbols import PLACES, Symbol
 from qldsl.model.layout import MOVES
 from qldsl.model.rows import Ints
 from qldsl.settings import SETTINGS
+from qldsl.source.diagnostics import Span
+from qldsl.support.words import counted, figure, listed, normal, printable, written
 from qldsl.syntax import statements as st
 from qldsl.syntax import vocabulary
-from qldsl.words import counted, figure, listed, normal, printable, written
 
 _MOST_STATES = 8
 _MOVE_MEANINGS = {move: f"A move {move.replace('-', ' and ')} on the page." for move in MOVES} | {

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from qldsl.diagnostics import Span
 from qldsl.lsp.document import Document
+from qldsl.source.diagnostics import Span
+from qldsl.support.words import written
 from qldsl.syntax import statements as st
-from qldsl.words import written
 
 _WHOLE_LINES: dict[type, str] = {
     st.Grid: "grid", st.MapFile: "grid", st.Start: "end", st.Goal: "end", st.Trap: "end",

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from qldsl.diagnostics import Span
 from qldsl.lsp.document import Document
 from qldsl.lsp.symbols import PLACES, WORD, Symbol, drawn, unquoted
 from qldsl.model.layout import MOVES, PLAIN_INTEGER
+from qldsl.source.diagnostics import Span
+from qldsl.support.words import normal, quoted, written
 from qldsl.syntax import statements as st
-from qldsl.words import normal, quoted, written
 
 Edit = tuple[Span, str]
 

@@ -23,8 +23,8 @@ from qldsl.lsp.document import Document
 from qldsl.lsp.outline import outline
 from qldsl.lsp.symbols import Mention
 from qldsl.lsp.wire import Wire, markdown
+from qldsl.support.words import printable
 from qldsl.syntax import statements as st
-from qldsl.words import printable
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 

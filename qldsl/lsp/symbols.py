@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from qldsl.diagnostics import Span
 from qldsl.model.layout import MOVES, PLAIN_INTEGER
+from qldsl.source.diagnostics import Span
+from qldsl.support.words import normal
 from qldsl.syntax import statements as st
-from qldsl.words import normal
 
 Kind = Literal["room", "area", "map character", "variable", "value", "item", "parameter", "action", "learner"]
 PLACES: tuple[Kind, ...] = ("room", "area", "map character")

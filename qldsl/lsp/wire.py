@@ -3,12 +3,12 @@
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from qldsl.diagnostics import Diagnostic, Fix, Span
 from qldsl.lsp.completion import Choice
 from qldsl.lsp.document import Document
 from qldsl.lsp.outline import Landmark
+from qldsl.source.diagnostics import Diagnostic, Fix, Span
+from qldsl.support.words import printable
 from qldsl.syntax import statements as st
-from qldsl.words import printable
 
 _Symbol, _Item = types.SymbolKind, types.CompletionItemKind
 _SYMBOL_KINDS = {

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qldsl import limits
-from qldsl.diagnostics import UsageError
 from qldsl.model.layers import Layers
 from qldsl.model.layout import MOVES, STAY, Layout
 from qldsl.model.rows import Ints, Mask, Rows
-from qldsl.words import did_you_mean, figure, normal
+from qldsl.support import limits
+from qldsl.support.errors import UsageError
+from qldsl.support.words import did_you_mean, figure, normal
 
 FIRST_DOOR = len(MOVES)
 """Actions are numbered: the moves, then a door to each place, then the names that only `action` gives."""

@@ -2,26 +2,26 @@
 
 from importlib import import_module
 
-from qldsl.diagnostics import UsageError
 from qldsl.report import ComparisonReport, Report, Trace
-from qldsl.words import listed
+from qldsl.support.errors import UsageError
+from qldsl.support.words import listed
 
 _RENDERERS: dict[type, dict[str, str]] = {
     Report: {
-        "text": "text.report",
-        "json": "json.report",
-        "csv": "csv.report",
-        "dot": "dot.report",
-        "svg": "svg.report",
-        "html": "page.report",
+        "text": "text.sections.report",
+        "json": "data.json.report",
+        "csv": "data.csv.report",
+        "dot": "picture.dot.report",
+        "svg": "picture.svg.report",
+        "html": "page.page.report",
     },
-    Trace: {"text": "lab.trace", "json": "json.trace", "csv": "csv.trace"},
+    Trace: {"text": "text.experiments.trace", "json": "data.json.trace", "csv": "data.csv.trace"},
     ComparisonReport: {
-        "text": "lab.comparison",
-        "json": "json.comparison",
-        "csv": "csv.comparison",
-        "svg": "curves.comparison",
-        "html": "page.comparison",
+        "text": "text.experiments.comparison",
+        "json": "data.json.comparison",
+        "csv": "data.csv.comparison",
+        "svg": "picture.curves.comparison",
+        "html": "page.page.comparison",
     },
 }
 
@@ -34,5 +34,5 @@ def render(found: Report | Trace | ComparisonReport, format: str) -> str:
     renderers = _RENDERERS[type(found)]
     if format not in renderers:
         raise UsageError(f"there is no format `{format}` for this; use {listed(list(renderers), most=9, joint='or')}")
-    module, function = renderers[format].split(".")
+    module, function = renderers[format].rsplit(".", 1)
     return getattr(import_module(f"{__name__}.{module}"), function)(found)

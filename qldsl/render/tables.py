@@ -9,7 +9,7 @@ from qldsl.model.layout import STAY
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, offsets, runs
 from qldsl.report import Report, Table
-from qldsl.words import figure
+from qldsl.support.words import figure
 
 
 def numerals(values: Floats, write: Callable[[float], str], null: str) -> list[str]:

@@ -5,10 +5,10 @@ from typing import Any
 
 from lark import Transformer
 
-from qldsl import limits
-from qldsl.diagnostics import LINE_END, Span
+from qldsl.source.diagnostics import LINE_END, Span
+from qldsl.support import limits
+from qldsl.support.words import normal
 from qldsl.syntax import statements as st
-from qldsl.words import normal
 
 Parts = list[Any]
 

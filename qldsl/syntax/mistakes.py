@@ -3,11 +3,11 @@
 import re
 from collections.abc import Set
 
-from qldsl.diagnostics import LINE_END, Problems, Source
 from qldsl.settings import OTHER_NAMES, SETTINGS
+from qldsl.source.diagnostics import LINE_END, Problems, Source
+from qldsl.support.words import closest, listed, quoted
 from qldsl.syntax.statements import Broken
 from qldsl.syntax.vocabulary import OTHER_WORDS, SPELLINGS, STATEMENTS
-from qldsl.words import closest, listed, quoted
 
 _WORD = re.compile(r"\w[\w-]*")
 _FOUND = re.compile(r'"[^"\n]*"|\w+(?:[-.]\w+)*|<-+>?|-+>|\S')

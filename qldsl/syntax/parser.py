@@ -8,9 +8,9 @@ from typing import Any
 import lark
 from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
-from qldsl import limits
-from qldsl.diagnostics import Problems
-from qldsl.resources import bundled, cache_file
+from qldsl.source.diagnostics import Problems
+from qldsl.support import limits
+from qldsl.support.resources import bundled, cache_file
 from qldsl.syntax import statements as st
 from qldsl.syntax.builder import Builder
 from qldsl.syntax.mistakes import explain

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from qldsl.support.words import quoted, written
 from qldsl.syntax import statements as st
-from qldsl.words import quoted, written
 
 _LINE = 100
 _NEEDS_QUOTES = re.compile(r"^(any|here)$", re.IGNORECASE)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from qldsl.diagnostics import NOWHERE, Span
 from qldsl.settings import Kind
+from qldsl.source.diagnostics import NOWHERE, Span
 
 
 class Name(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import qldsl
-from qldsl.api.cluster import dask_executor
+from qldsl.cli.cluster import dask_executor
 from tests.support import HOUSE, WORLDS, cli, gallery
 
 

@@ -2,10 +2,10 @@
 
 from textwrap import indent
 
-from qldsl.api.files import Files
-from qldsl.diagnostics import Source
 from qldsl.embed import markdown, running
-from qldsl.embed.fence import Document
+from qldsl.embed.fence import HostPage
+from qldsl.source.diagnostics import Source
+from qldsl.source.files import Files
 
 GOOD = 'rooms "<b>hall", garden\ndoor "<b>hall" -> garden\ngoal garden reward 1\nexpect value at "<b>hall" = 1\n'
 FALSE = GOOD.replace("= 1\n", "= 2\n")
@@ -55,5 +55,5 @@ def write(folder, files):
 
 def outcome(text, folder, **keywords):
     """What becomes of the one fence in this text, on a page in `folder`."""
-    [found] = markdown.find(Document(Source(text, "page.md"), folder))
+    [found] = markdown.find(HostPage(Source(text, "page.md"), folder))
     return running.run(found, Files([folder]), **keywords)

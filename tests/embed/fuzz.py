@@ -10,9 +10,9 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from qldsl.api.files import Files
-from qldsl.diagnostics import WorldError
 from qldsl.embed import documents, markdown, rest, results, running
+from qldsl.source.diagnostics import WorldError
+from qldsl.source.files import Files
 from tests.embed.documents import FALSE, GOOD, GRID, directive, fence
 
 MARGINS = ["", "", "", " ", "  ", "    ", "\t", "> ", ">", ">\t", "> > ", "    > ", "        "]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from qldsl.diagnostics import Source, WorldError
 from qldsl.embed import markdown, rest
-from qldsl.embed.fence import Document
+from qldsl.embed.fence import HostPage
+from qldsl.source.diagnostics import Source, WorldError
 from tests.embed import fuzz
 from tests.embed.documents import FALSE, GOOD, NESTED, directive, fence, line_of, nested, outcome
 
@@ -32,7 +32,7 @@ SHOWN = {
 
 
 def found(text, finder=markdown):
-    return finder.find(Document(Source(text, "page"), Path()))
+    return finder.find(HostPage(Source(text, "page"), Path()))
 
 
 @pytest.mark.parametrize("place", NESTED)

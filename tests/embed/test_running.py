@@ -6,7 +6,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from qldsl.diagnostics import WorldError
+from qldsl.source.diagnostics import WorldError
 from tests.embed.documents import FALSE, GOOD, GRID, SECRET, fence, outcome, write
 from tests.support import HOUSE, WORLDS, cli
 

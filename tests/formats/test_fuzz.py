@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 import qldsl
-from qldsl.api.files import Files
-from qldsl.api.foreign import ForeignFile
-from qldsl.api.rewriting import rewrite
+from qldsl.cli.rewriting import rewrite
 from qldsl.compiler.compile import Overrides
+from qldsl.formats.read.foreign import ForeignFile
+from qldsl.source.files import Files
 from tests.formats.samples import FILES, save
 
 PIECES = [
@@ -60,7 +60,7 @@ def try_once(folder, name, seed):
     except qldsl.WorldError as error:
         assert str(error) and all(each.line >= 1 and each.column >= 1 for each in error.diagnostics)
         return False
-    if not is_named and not ForeignFile(data, path, Overrides(), Files()).is_world:  # damage can make a world
+    if not is_named and not ForeignFile(data, path, Files(), {}).is_world:  # damage can make a world
         again = qldsl.loads(rewrite(data, path, Overrides(), Files()))
         assert again.states == world.states
         assert np.array_equal(again.R, world.R, equal_nan=True)

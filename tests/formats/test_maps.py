@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 import qldsl
-from qldsl.api.files import Files
-from qldsl.api.loading import build
-from qldsl.budget import OverBudget, budget
+from qldsl.api.building import build
 from qldsl.compiler.compile import Overrides
-from qldsl.diagnostics import Source
+from qldsl.source.diagnostics import Source
+from qldsl.source.files import Files
+from qldsl.support.budget import OverBudget, budget
 from tests.formats import samples
 from tests.formats.samples import (
     BLOCK_MAZE,

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import qldsl
-from qldsl.words import printable, quoted
+from qldsl.support.words import printable, quoted
 
 SVG = "{http://www.w3.org/2000/svg}"
 AWKWARD = [

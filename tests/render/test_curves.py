@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 import qldsl
-from qldsl.render import curves
+from qldsl.render.picture import curves
 from qldsl.report import Curve
-from qldsl.words import printable
+from qldsl.support.words import printable
 from tests.render.pictures import AWKWARD, SVG, needs_plot, texts, without
 from tests.support import HOUSE, cli, gallery
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 import qldsl
-from qldsl.render import palette
+from qldsl.render.picture import palette
 from tests.render.pictures import AWKWARD, awkward_world, needs_dot, texts
 from tests.support import GALLERY, HOUSE, cli, gallery, world
 

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from qldsl.render import text
-from qldsl.render.html import section_html
+from qldsl.render.page.html import section_html
+from qldsl.render.text import sections as text
 from qldsl.report import SECTIONS
 from tests.render.pictures import AWKWARD, awkward_world, needs_layout, needs_plot, texts, without
 from tests.support import HOUSE, cli, gallery, world

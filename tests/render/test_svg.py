@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 import qldsl
-from qldsl.budget import OverBudget, budget
-from qldsl.render import palette, placement, render
+from qldsl.render import render
+from qldsl.render.picture import palette, placement
+from qldsl.support.budget import OverBudget, budget
 from tests.render.pictures import AWKWARD, SVG, awkward_world, needs_dot, needs_layout, texts, without
 from tests.support import GALLERY, HOUSE, ROOT, cli, gallery, process, world
 
@@ -236,7 +237,7 @@ def test_text_loads_nothing_that_pictures_need():
     script = f"import sys, qldsl; qldsl.load({str(HOUSE)!r}).learn().render(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "qldsl.render.text" in loaded
-    assert not {"matplotlib", "pygraphviz", "graphviz", "scipy", "numba", "qldsl.render.svg"} & set(loaded)
+    assert not {"matplotlib", "pygraphviz", "graphviz", "scipy", "numba", "qldsl.render.picture.svg"} & set(loaded)
 
 
 @pytest.mark.parametrize(

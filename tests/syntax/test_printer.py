@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import qldsl
-from qldsl.formats.rooms import declared
+from qldsl.formats.read.rooms import declared
 from qldsl.syntax import statements as st
 from qldsl.syntax.printer import print_paragraphs, print_world
 from tests.support import GALLERY

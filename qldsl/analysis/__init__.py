@@ -1,1 +1,0 @@
-"""Runs the engine, and judges what it finds: paths, verdicts, expectations and loops."""

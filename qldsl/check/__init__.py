@@ -1,0 +1,1 @@
+"""What only a whole model shows: errors, warnings and false expectations."""

@@ -1,0 +1,67 @@
+"""`qldsl trace` and `qldsl compare`."""
+
+from contextlib import nullcontext
+from typing import Any
+
+import click
+
+from qldsl.api import comparing
+from qldsl.api.result import Interrupted
+from qldsl.cli import shared, terminal
+from qldsl.cli.cluster import dask_executor
+from qldsl.render import formats
+from qldsl.report import ComparisonReport, Trace
+
+
+@click.command()
+@shared.file_argument
+@click.option("--route", "routes", metavar="A,B,…", multiple=True, help="Force one episode: places, or actions.")
+@shared.world_options
+@shared.learner_option
+@shared.learn_options
+@shared.show_option
+@shared.output_options(formats(Trace))
+def trace(file: str, routes: tuple[str, ...], **given: Any) -> None:
+    """Print each update with its arithmetic, and then the table.
+
+    \b
+    Examples:
+      qldsl trace house.world --route 1,5 --route 3,1
+      qldsl trace cliff.world --route up,right,right --learner sarsa
+      qldsl trace house.world --episodes 3 --format csv
+    """
+    show = shared.shown(given)
+    world, output = shared.prepare(file, given, formats(Trace))
+    output.write(world.trace(routes, learner=given["learner"], **shared.settings(given)).render(output.format, show))
+
+
+@click.command()
+@shared.file_argument
+@click.option("--seeds", metavar="N", type=click.IntRange(1), default=20, help="Runs for each cell. Default: 20.")
+@click.option("--vary", metavar="NAME=a,b,c", multiple=True, help="A parameter, the discount, the method or a setting.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+@shared.world_options
+@click.option("--learner", metavar="NAME", multiple=True, help="Compare only these of the file's learners.")
+@shared.learn_options
+@shared.output_options(formats(ComparisonReport))
+def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None, **given: Any) -> None:
+    """Run the file's learners over many seeds, and compare them.
+
+    \b
+    Examples:
+      qldsl compare house.world --seeds 100
+      qldsl compare four-by-three.world --episodes 2000 --vary rate=1,0.5,0.05
+    """
+    varied = {
+        name: [value.strip() for value in text.split(",")] for name, text in shared.assignments("--vary", vary).items()
+    }
+    world, output = shared.prepare(file, given, formats(ComparisonReport))
+    interrupted = False
+    try:
+        with dask_executor(scheduler) if scheduler else nullcontext() as executor, terminal.progress_bar() as progress:
+            result = comparing.compare(
+                world, seeds, varied, executor, learner=given["learner"], progress=progress, **shared.settings(given)
+            )
+    except Interrupted as stop:
+        result, interrupted = stop.result, True
+    shared.conclude(output, result.render(output.format), interrupted)

@@ -1,0 +1,1 @@
+"""A floor plan → one outcome table → the Model."""

@@ -1,0 +1,1 @@
+"""Statements → a floor plan, in which every name is a number."""

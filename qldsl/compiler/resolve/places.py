@@ -1,0 +1,289 @@
+"""Declares rooms, areas and obstacles, and resolves PLACES to numbers."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+import numpy as np
+
+from qldsl.compiler.resolve.drawing import Drawing
+from qldsl.compiler.resolve.numbers import Numbers, definition_order
+from qldsl.compiler.resolve.scope import Scope
+from qldsl.model.layout import MOVES, Layout, RoomNames
+from qldsl.model.rows import Ints
+from qldsl.source.diagnostics import Span
+from qldsl.support import limits
+from qldsl.support.budget import spend
+from qldsl.support.words import closest, written
+from qldsl.syntax import statements as st
+
+NONE: Ints = np.zeros(0, np.int32)
+_LONG_RANGE = 10_000
+
+
+class Places:
+    """A form that is wrong is reported, and then names no place."""
+
+    def __init__(self, scope: Scope, numbers: Numbers, drawing: Drawing) -> None:
+        self.scope = scope
+        self.problems = scope.problems
+        self.numbers = numbers
+        self.drawing = drawing
+        self.rooms = RoomNames()
+        self.failed = False
+        self._areas: dict[str, Ints] = {}
+        self._variables = {variable.name.text for variable in scope.all(st.Variable)}
+        self._drawn: dict[str, Ints] = {}
+        self._named: set[str] = set()
+        for statement in scope.all(st.Rooms):
+            for label in statement.labels:
+                self._declare_rooms(label)
+        obstacles = np.zeros(self.rooms.count + drawing.grid.width * drawing.grid.height, bool)
+        self.layout = Layout(self.rooms, drawing.grid, drawing.tiles, obstacles)
+        self._declare_areas()
+        obstacles[self.layout.drawn_with("#")] = True
+        for obstacle in scope.all(st.Obstacle):
+            obstacles[self.cells(obstacle.places, "an obstacle", skip=False) + self.rooms.count] = True
+        for floor in scope.all(st.Floor):
+            self.cells(floor.places, "floor")
+
+    def resolve(self, places: Iterable[st.Place], role: str = "", skip: bool = True) -> Ints:
+        """The places in the order named, each once, without obstacles. In a `role`, one named singly is an error."""
+        found = []
+        for place in places:
+            named = self._form(place)
+            spend(10 * len(named))
+            if skip and self.layout.n_cells and self.layout.obstacles[named].any():
+                open_places = named[~self.layout.obstacles[named]]
+                if role and not len(open_places):
+                    self._obstructed(place, named, role)
+                named = open_places
+            found.append(named)
+        if len(found) == 1:
+            return found[0]
+        joined = np.concatenate([NONE, *found])
+        if len(joined) < 50:
+            return np.array(list(dict.fromkeys(joined.tolist())), np.int32)
+        return joined[np.sort(np.unique(joined, return_index=True)[1])]
+
+    def room(self, places: st.Places) -> tuple[int] | None:
+        """The one room that these name, if that is all. Most doors are so, and this is ten times faster."""
+        room = self.rooms.find(places[0].text) if len(places) == 1 and isinstance(places[0], st.Name) else None
+        return None if room is None else (room,)
+
+    def cells(self, places: Iterable[st.Place], role: str, skip: bool = True) -> Ints:
+        """Places that must be cells, numbered from the grid's first."""
+        found = [NONE]
+        for place in places:
+            named = self.resolve([place], skip=skip) - self.rooms.count
+            if len(named) and named.min() < 0:
+                room = self.layout.name(named.min() + self.rooms.count)
+                self._fail(place.span, f"`{room}` is a room, and only cells can be {role}", "name cells of the grid")
+            found.append(named[named >= 0])
+        return np.concatenate(found)
+
+    def one(self, place: st.Place, role: str) -> int | None:
+        found = self.resolve([place], role)
+        if len(found) > 1:
+            first = self.layout.name(found[0])
+            self._fail(
+                place.span,
+                f"this names {len(found):,} places, and {role} must be just one",
+                f"name one, such as `{first}`",
+            )
+        return int(found[0]) if len(found) == 1 else None
+
+    def named(self, name: str) -> Ints | None:
+        """The room, area or map character of this name, obstacles and all."""
+        room = self.rooms.find(name)
+        if room is not None:
+            return np.array([room], np.int32)
+        if name in self.drawing.characters:
+            self._named.add(name)
+            return self.drawn_with(name)
+        return self._areas.get(name)
+
+    def drawn_with(self, character: str) -> Ints:
+        if character not in self._drawn:
+            self._drawn[character] = self.layout.drawn_with(character)
+        return self._drawn[character]
+
+    def claim(self, name: st.Name, kind: str) -> bool:
+        """Check that a room, area or variable may be declared with this name."""
+        text = name.text
+        if not self.scope.is_well_formed(name):
+            return False
+        if self.rooms.find(text) is not None:
+            owner = "a room"
+        elif text in self._areas:
+            owner = "an area"
+        elif text in self.drawing.characters:
+            owner = "a map character"
+            self._named.add(text)
+        elif kind == "a room" and text in MOVES and self.drawing.statement:
+            owner = "a move"
+        else:
+            return True
+        if owner == kind:
+            self.problems.error(name.span, f"`{text}` is declared twice as {kind}", "remove or rename one of them")
+        else:
+            self.problems.error(name.span, f"`{text}` is {owner}, so it cannot be {kind} too", "choose another name")
+        return kind == "a room" and owner != kind
+
+    def check_characters_are_named(self) -> None:
+        """Call this last: an X meant as a wall must never pass for floor."""
+        unnamed = self.drawing.characters - self._named - set(".#SG")
+        if self.drawing.failed and len(unnamed) > 3:
+            return
+        for character in sorted(unnamed)[: limits.ERRORS]:
+            if not self.scope.broken_mentions(character):
+                name = written(character)
+                self.problems.error(
+                    self.drawing.where(character),
+                    f"the map has `{character}`, and nothing says what it is",
+                    add=[f"obstacle {name}", f"floor {name}"],
+                )
+
+    def _declare_rooms(self, label: st.Label) -> None:
+        numbers = self.scope.numbers_in(label) if isinstance(label, st.Range) else range(1)
+        self.failed |= not numbers
+        total = self.rooms.count + len(numbers) + self.drawing.grid.width * self.drawing.grid.height
+        if total > limits.STATES:
+            self.scope.too_large(label.span, f"this makes {total:,} places, each a state", limits.STATES)
+        spend(300 * len(numbers))
+        if len(numbers) > _LONG_RANGE:
+            drawn = (c for c in self.drawing.characters if c in "0123456789" and int(c) in numbers)
+            if clash := self.rooms.clash(numbers) or next(drawn, None):
+                self.claim(st.Name(clash, label.span), "a room")
+            self.rooms.add_range(numbers)
+            return
+        errors = self.problems.errors
+        for name in [label] if isinstance(label, st.Name) else [st.Name(str(n), label.span) for n in numbers]:
+            # One clash speaks for the rest of its range.
+            if self.claim(name, "a room") if self.problems.errors == errors else self.rooms.find(name.text) is None:
+                self.rooms.add(name.text)
+
+    def _declare_areas(self) -> None:
+        declared = {}
+        for area in self.scope.all(st.Area):
+            if self.claim(area.name, "an area"):
+                declared[area.name.text] = area
+                self._areas[area.name.text] = NONE
+        order, cycles = definition_order(
+            {
+                name: [p.text for p in area.places if isinstance(p, st.Name) and p.text in declared]
+                for name, area in declared.items()
+            }
+        )
+        for cycle in cycles:
+            message = f"the area `{cycle[0]}` is defined by itself: {' → '.join(cycle[:9])}"
+            self._fail(declared[cycle[0]].name.span, message, "list its rooms or cells instead")
+        for name in order:
+            self._areas[name] = self.resolve(declared[name].places, skip=False)
+
+    def _form(self, place: st.Place) -> Ints:
+        if isinstance(place, st.Name):
+            found = self.named(place.text)
+            return self._unknown(place) if found is None else found
+        return self._range(place) if isinstance(place, st.Range) else self._rectangle(place)
+
+    def _range(self, place: st.Range) -> Ints:
+        numbers = self.scope.numbers_in(place)
+        self.failed |= not numbers
+        found, number = [NONE], numbers.start
+        while number < numbers.stop:
+            first, run = next(((f, r) for f, r in self.rooms.ranges if number in r), (0, None))
+            if run:
+                stop = min(run.stop, numbers.stop)
+                found.append(np.arange(first + number - run.start, first + stop - run.start, dtype=np.int32))
+                number = stop
+            elif (named := self.named(str(number))) is not None:
+                found.append(named)
+                number += 1
+            else:
+                return self._unknown(st.Name(str(number), place.span))
+        return np.concatenate(found)
+
+    def _rectangle(self, place: st.Cells) -> Ints:
+        grid = self.drawing.grid
+        xs, ys = self._extent(place.x), self._extent(place.y)
+        if not xs or not ys or self.drawing.failed:
+            self.failed = True
+            return NONE
+        if not self.drawing.statement:
+            size = f"grid {max(xs.stop, 1)} x {max(ys.stop, 1)}"
+            self.failed = True
+            self.problems.error(place.span, "this is a cell, and the world has no grid", add=[size])
+            return NONE
+        for x, y in ((xs[0], ys[0]), (xs[-1], ys[-1])):
+            if not grid.holds(x, y):
+                return self._outside(place, x, y)
+        if len(xs) == len(ys) == 1:
+            return np.array([self.layout.cell(xs[0], ys[0])], np.int32)
+        top, bottom = sorted((grid.row(ys[0]), grid.row(ys[-1])))
+        rows: Ints = (
+            np.arange(top * grid.width, (bottom + 1) * grid.width, grid.width, dtype=np.int32) + self.rooms.count
+        )
+        return np.add.outer(rows, np.arange(grid.column(xs[0]), grid.column(xs.stop), dtype=np.int32)).ravel()
+
+    def _extent(self, extent: st.Extent) -> range:
+        first = self.numbers.whole(extent.first, "a coordinate")
+        last = self.numbers.whole(extent.last, "a coordinate") if extent.last else first
+        if first is None or last is None:
+            return range(0)
+        if first > last and extent.last:
+            span = extent.first.span[0], extent.last.span[1]
+            self.problems.error(span, f"a range must ascend, and {first}..{last} does not", write=f"{last}..{first}")
+        return range(first, last + 1)
+
+    def _outside(self, place: st.Cells, x: int, y: int) -> Ints:
+        grid = self.drawing.grid
+        self.failed = True
+        message = f"({x}, {y}) is outside the grid, which is {grid.width} wide and {grid.height} high"
+        if grid.holds(y, x) and not place.x.last and not place.y.last:
+            hint = f"cells are (x, y), and ({y}, {x}) is inside"
+            self.problems.error(place.span, message, hint, write=f"({y}, {x})")
+        else:
+            last = f"({grid.first_x + grid.width - 1}, {grid.first_y + grid.height - 1})"
+            self.problems.error(
+                place.span, message, f"cells are (x, y), from ({grid.first_x}, {grid.first_y}) to {last}"
+            )
+        return NONE
+
+    def _unknown(self, name: st.Name) -> Ints:
+        text, scope = name.text, self.scope
+        has_map = isinstance(self.drawing.statement, st.Map)
+        self.failed = True
+        excused = scope.broken_mentions(text, "rooms", "area", "map") or (len(text) == 1 and self.drawing.failed)
+        if (
+            excused
+            or self.problems.errors >= limits.ERRORS
+            or any(_is_wrong_range(s) for s in scope.all(st.Rooms)[:50])
+        ):
+            return NONE
+        known = chain(self._areas, sorted(self.drawing.characters), self.rooms)
+        if text in self._variables:
+            self._fail(name.span, f"`{text}` is a variable", f"it stands for a place only in `action … at {text}`")
+        elif has_map and len(text) == 1:
+            self._named.add(text.swapcase())
+            self.problems.unknown(name.span, f"the map has no `{text}`", text, known, "draw it, or remove this")
+        elif not text.isdigit() and self.problems.errors < 20 and (meant := closest(text, known)):
+            hint = f"did you mean `{written(meant)}`?"
+            self.problems.error(name.span, f"there is no room `{text}`", hint, write=written(meant))
+        else:
+            self.problems.error(
+                name.span, f"there is no room `{text}`", "to declare it,", add=[f"rooms {written(text)}"]
+            )
+        return NONE
+
+    def _obstructed(self, place: st.Place, named: Ints, role: str) -> None:
+        what = f"{self.layout.name(named[0])} is an obstacle" if len(named) == 1 else "these cells are obstacles"
+        self._fail(place.span, f"{what}, and an obstacle cannot be {role}", "name an open cell, or remove the obstacle")
+
+    def _fail(self, span: Span, message: str, hint: str) -> None:
+        self.failed = True
+        self.problems.error(span, message, hint)
+
+
+def _is_wrong_range(rooms: st.Rooms) -> bool:
+    """Such as `rooms a..f`, after which nobody knows what rooms were meant."""
+    return any(isinstance(r, st.Range) and not (r.first.text + r.last.text).isdigit() for r in rooms.labels[:50])

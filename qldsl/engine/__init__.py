@@ -1,1 +1,0 @@
-"""The exact solver and the learners. A learner sees sampled steps alone."""

@@ -1,0 +1,1 @@
+"""A Model, written for other tools."""

@@ -1,0 +1,1 @@
+"""The learners. They see sampled steps alone."""

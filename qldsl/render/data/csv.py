@@ -1,0 +1,83 @@
+"""CSV. Several sections follow each other, with an empty row between."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from qldsl.render.tables import best_actions, by_pair, matrix, numerals
+from qldsl.report import ComparisonReport, Estimate, Report, Trace, Update
+from qldsl.support.words import inert
+
+Rows = Iterable[Sequence[object]]
+_MEASURES = ("optimal", "loss", "updates_to_policy", "updates_to_table", "reward")
+
+
+def write(*tables: Rows) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    for index, rows in enumerate(tables):
+        out.write("\n" * bool(index))
+        writer.writerows(rows)
+    return out.getvalue()
+
+
+def report(report: Report) -> str:
+    return write(*(_section(report, name) for name in report.sections))
+
+
+def trace(trace: Trace) -> str:
+    return write([Update._fields, *map(_cells, trace.updates)])
+
+
+def comparison(comparison: ComparisonReport) -> str:
+    """One long table: a row for each measure of each cell, and for each point of its curves."""
+    varied = list(comparison.cells[0].varied) if comparison.cells else []
+    rows: list[Sequence[object]] = [["learner", *varied, "measure", "x", *Estimate._fields]]
+    for cell in comparison.cells:
+        key = cell.learner, *cell.varied.values()
+        rows += [(*key, measure, None, *getattr(cell, measure)) for measure in _MEASURES]
+        for name, curve in cell.curves.items():
+            rows += [(*key, f"{name}_curve", *point, None, cell.runs) for point in zip(*curve)]
+    return write(map(_cells, rows))
+
+
+def _cells(row: Iterable[object]) -> list[object]:
+    return [
+        inert(cell) if isinstance(cell, str)
+        else str(cell).lower() if isinstance(cell, bool)
+        else _number(cell) if isinstance(cell, float)
+        else cell
+        for cell in row
+    ]  # fmt: skip
+
+
+def _number(value: float) -> str:
+    return repr(value + 0.0).removesuffix(".0")
+
+
+def _section(report: Report, name: str) -> Iterator[Sequence[object]]:
+    model = report.model
+    if name == "path":
+        path = report.paths[0]
+        yield "step", "state", "action"
+        yield from map(_cells, zip(range(len(path.states)), path.states, [*path.actions, ""]))
+        return
+    if name == "verdict" and (verdict := report.verdict):
+        yield "optimal", "loss", "wrong", "unvisited", "q_error", "updates"
+        yield _cells("; ".join(value) if isinstance(value, list) else value for value in verdict[:6])
+        return
+    if name == "values":
+        columns = [["value", *numerals(report.table.values, _number, "")]]
+    elif name == "policy":
+        best = best_actions(model, report.table, np.arange(model.n_states))
+        columns = [
+            ["best", *(inert(actions[0]) if actions else "" for actions in best)],
+            ["tied", *(inert("; ".join(actions[1:])) for actions in best)],
+        ]
+    else:
+        columns = matrix(model, numerals(by_pair(report, name), _number, ""), "0" if name == "allowed" else "")
+        for column in columns:
+            column[0] = inert(column[0])
+    yield from zip(["state", *map(inert, model.state_names)], *columns)

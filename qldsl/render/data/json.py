@@ -1,0 +1,104 @@
+"""Strict JSON: no NaN, and null for "cannot finish" or "not yet learned"."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from qldsl.model.model import Model
+from qldsl.model.rows import Floats
+from qldsl.render.tables import best_actions, by_pair, numerals
+from qldsl.report import FORMAT_VERSION, ComparisonReport, Report, Trace
+from qldsl.support.words import UNPRINTABLE
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+
+
+def report(report: Report) -> str:
+    return _document(report.model, _sections(report))
+
+
+def trace(trace: Trace) -> str:
+    sections = _sections(trace.report)
+    return _document(trace.report.model, {"steps": _list([_encode(u._asdict()) for u in trace.updates]), **sections})
+
+
+def comparison(comparison: ComparisonReport) -> str:
+    def plain(value: Any) -> Any:
+        value = value._asdict() if hasattr(value, "_asdict") else value
+        return {key: plain(inner) for key, inner in value.items()} if isinstance(value, dict) else value
+
+    cells = _list([_encode(plain(cell)) for cell in comparison.cells])
+    return _document(comparison.model, {"seeds": _encode(comparison.seeds), "cells": cells})
+
+
+def _document(model: Model, sections: dict[str, str]) -> str:
+    """An entry a line, which reads and diffs well, and is many times faster than `indent`."""
+    head = {"format": FORMAT_VERSION, "title": model.title, "discount": model.discount}
+    entries = {key: _encode(value) for key, value in head.items()} | sections
+    return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in entries.items()) + "\n}\n"
+
+
+def _list(entries: list[str]) -> str:
+    return "[\n    " + ",\n    ".join(entries) + "\n  ]" if entries else "[]"
+
+
+def _sections(report: Report) -> dict[str, str]:
+    keys = _keys(report.model) if set(report.sections) - {"path", "verdict"} else []
+    return {name: _section(report, name, keys) for name in report.sections}
+
+
+def _section(report: Report, name: str, keys: list[str]) -> str:
+    model = report.model
+    if name == "path":
+        path = report.paths[0]
+        fields = ["states", "actions", "reward", "reaches_goal"] + ["loop"] * bool(path.loop)
+        return _encode(
+            {key: getattr(path, key) for key in fields + ["success", "mean_steps"] * (path.success is not None)}
+        )
+    if name == "verdict" and (verdict := report.verdict):
+        found = {key: getattr(verdict, key) for key in ("optimal", "loss", "wrong", "unvisited", "q_error", "updates")}
+        return _encode(found | ({"causes": [cause._asdict() for cause in verdict.causes]} if verdict.causes else {}))
+    if name == "values":
+        return _joined(keys, _numbers(report.table.values)) + "\n  }"
+    if name == "policy":
+        best = best_actions(model, report.table, np.arange(model.n_states))
+        encoded = {actions: _encode(actions) for actions in set(best)}
+        return _joined(keys, [encoded[actions] for actions in best]) + "\n  }"
+    left, right = "[]" if name == "allowed" else "{}"
+    actions, which = np.unique(model.pair_action, return_inverse=True)
+    labels = [_encode(model.action_name(action)) + ": " * (name != "allowed") for action in actions.tolist()]
+    before = np.array([f", {label}" for label in labels], object)[which]
+    opening = np.full(model.n_pairs, "", object)
+    firsts = model.first_pair[:-1]
+    before[firsts] = np.array([left + label for label in labels], object)[which[firsts]]
+    opening[firsts] = [right + key for key in keys]
+    numbers = [] if name == "allowed" else [_numbers(by_pair(report, name))]
+    return _joined(opening.tolist(), before.tolist(), *numbers)[1:] + f"{right}\n  }}"
+
+
+def _keys(model: Model) -> list[str]:
+    """What comes before each state's entry."""
+    names = model.state_names
+    if _encode(every := "".join(names)) != f'"{every}"':
+        names = [_encode(name)[1:-1] for name in names]
+    keys = [f',\n    "{name}": ' for name in names]
+    keys[0] = "{" + keys[0][1:]
+    return keys
+
+
+def _joined(*columns: list[str]) -> str:
+    """The columns' texts, row by row. One join is several times faster than a format for each entry."""
+    parts = [""] * (len(columns) * len(columns[0]))
+    for index, column in enumerate(columns):
+        parts[index :: len(columns)] = column
+    return "".join(parts)
+
+
+def _numbers(values: Floats) -> list[str]:
+    return numerals(values + 0.0, repr, "null")
+
+
+def _encode(value: Any) -> str:
+    text = _ENCODER.encode(value)
+    return text if text.isprintable() else UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -1,0 +1,101 @@
+"""What a page replays and plots of a run. It is gathered in one pass, so only one snapshot is held at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qldsl.model.rows import Floats, Ints
+from qldsl.render.picture.curves import Chart
+from qldsl.render.picture.svg import Picture
+from qldsl.render.tables import numerals
+from qldsl.report import Curve, Report, Snapshot, Table
+from qldsl.support.words import counted, figure, printable
+
+_FEWEST_PAUSES, _MOST_PAUSES = 4, 40
+_DRAWN_STATES = 6_000
+"""Over all frames, which holds a page to a few megabytes."""
+_POINTS = 500
+
+
+class Frame(NamedTuple):
+    svg: str
+    caption: str
+    q: list[str]
+    """For each action of `Playback.states`, end to end."""
+
+
+class Playback:
+    def __init__(self, report: Report, picture: Picture | None) -> None:
+        self.report, self.picture, self.model = report, picture, report.model
+        self.frames: list[Frame] = []
+        self._measures: list[tuple[int, float, float]] = []
+        self._states = self._pairs = np.zeros(0, int)
+        weight = self.model.n_states // 50
+        if picture:
+            scene = picture.scene
+            doors = len(picture.rooms.links) if picture.rooms else 0
+            weight = max(weight, len(scene.states) + doors, picture.cells * (1 + 3 * picture.has_wedges))
+            is_room = self.model.state_place[scene.states] < self.model.layout.rooms.count
+            self._states = scene.states[is_room | (not picture.is_bitmap)]
+            self._pairs = scene.pairs_of(self._states)
+        caption = ""
+        if report.replay and report.exact:
+            pauses = int(np.clip(_DRAWN_STATES // max(weight, 1), _FEWEST_PAUSES, _MOST_PAUSES))
+            for snapshot in report.replay.snapshots(pauses):
+                caption = self._measure(snapshot, report.exact)
+                self._draw(snapshot.table, caption, is_final=False)
+            del self.frames[-1:]  # the last snapshot is the report's own table, which has a path and a verdict too
+        self._draw(report.table, caption, is_final=True)
+
+    def states(self) -> dict[int, dict[str, object]]:
+        """What hovering shows of each state that is drawn. `first` is where its actions begin in a frame's `q`."""
+        model, exact = self.model, self.report.exact
+        actions = list(map(printable, model.pair_names(self._pairs)))
+        exact_q = self._q(exact.q) if exact else []
+        found: dict[int, dict[str, object]] = {}
+        first = 0
+        for state, name in zip(self._states.tolist(), model.names(self._states)):
+            last = first + (0 if model.ends[state] else len(model.pairs(state)))
+            found[state] = {"name": printable(name), "first": first, "actions": actions[first:last]}
+            if exact:
+                found[state]["exact"] = exact_q[first:last]
+            first = last
+        return found
+
+    def charts(self) -> list[Chart]:
+        if not self.report.replay or len(self._measures) < 2:
+            return []
+        updates, shares, errors = np.array(self._measures[1:]).T
+        _, rewards, steps = self.report.replay
+        # Where every episode pays the same, only its length shows any learning.
+        name, figures = ("Reward", rewards) if (rewards != rewards[:1]).any() else ("Steps", steps)
+        edges = np.unique(np.linspace(0, len(rewards), _POINTS + 1).astype(int))
+        means = np.add.reduceat(figures, edges[:-1]) / np.diff(edges) if len(rewards) else rewards
+        return [
+            Chart("States with an optimal action, %", "updates", [_line(updates, 100 * shares)]),
+            Chart("Mean |Q − exact Q|", "updates", [_line(updates, errors)]),
+            Chart(f"{name} in an episode", "episode", [_line(edges[1:], means)]),
+        ]
+
+    def _measure(self, snapshot: Snapshot, exact: Table) -> str:
+        """Note a point of the curves, and return the frame's caption. An entry not yet learned counts as 0."""
+        chosen = snapshot.table.chosen[exact.chosen >= 0]
+        right = int(np.count_nonzero((chosen >= 0) & exact.best[chosen]))
+        errors = np.abs(np.nan_to_num(snapshot.table.q) - exact.q)[self.model.live & ~np.isnan(exact.q)]
+        self._measures.append((snapshot.updates, right / max(len(chosen), 1), errors.sum() / max(len(errors), 1)))
+        episodes = f", {counted(snapshot.episodes, 'episode')}" if snapshot.episodes else ""
+        return (
+            f"{counted(snapshot.updates, 'update')}{episodes}: optimal in {right:,} of {counted(len(chosen), 'state')}"
+        )
+
+    def _draw(self, table: Table, caption: str, is_final: bool) -> None:
+        if self.picture:
+            self.frames.append(Frame(self.picture.svg(table, is_final=is_final), caption, self._q(table.q)))
+
+    def _q(self, q: Floats) -> list[str]:
+        return numerals(q[self._pairs], figure, "none")
+
+
+def _line(x: Floats | Ints, y: Floats) -> Curve:
+    """One run has no interval."""
+    return Curve(x.tolist(), y.tolist(), y.tolist(), y.tolist())

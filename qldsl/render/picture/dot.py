@@ -1,0 +1,217 @@
+"""A report as a Graphviz graph."""
+
+from html import escape
+from itertools import groupby
+
+import graphviz
+import numpy as np
+
+from qldsl.model.layout import MOVES, STAY, STEPS
+from qldsl.render.picture import palette
+from qldsl.render.picture.scene import Scene, brief, q_text, value_text
+from qldsl.render.picture.shapes import FILLS
+from qldsl.report import Report
+from qldsl.support import limits
+from qldsl.support.budget import spend
+from qldsl.support.errors import UsageError
+from qldsl.support.words import figure, printable
+
+_SHAPES = {"goal": "doublecircle", "trap": "octagon", "start": "house"}
+_PITCH = 1.35
+"""Inches from one cell to the next."""
+_MOST_OUTCOMES = 200_000
+_MOST_CURVED = 250
+"""Past so many nodes and edges, routing edges round the nodes takes neato too long."""
+
+
+def report(report: Report) -> str:
+    return _Picture(report).graph.source
+
+
+def _text(line: str) -> str:
+    """Graphviz reads backslashes and entities in a label; users' text has none of that."""
+    return str(graphviz.escape(escape(printable(line), quote=False)))
+
+
+def _label(*lines: str) -> str:
+    return "\\n".join(map(_text, lines))
+
+
+class _Picture:
+    def __init__(self, report: Report) -> None:
+        self.scene = scene = Scene(report)
+        self.model = model = report.model
+        self.table, states = report.table, scene.states
+        if len(states) > limits.DOT_STATES:
+            raise UsageError(
+                f"DOT would draw {len(states):,} states, past the limit of {limits.DOT_STATES:,}; use `--format svg`"
+            )
+        self.on_grid = bool(model.layout.n_cells)
+        self.panels = {layer: panel for panel, layer in enumerate(scene.layers)}
+        self.path = set(scene.path.pairs) if scene.path else set()
+        pairs = scene.pairs_of(states)
+        if (outcomes := scene.count_outcomes(pairs)) > _MOST_OUTCOMES:
+            raise UsageError(
+                f"DOT would draw {outcomes:,} edges, past the limit of {_MOST_OUTCOMES:,}; use `--format json`"
+            )
+        spend(10_000 * outcomes)
+        self.landings = {pair: model.landings(pair) for pair in pairs.tolist()}
+        font = {"fontname": "Helvetica", "fontcolor": palette.INK}
+        self.graph = graphviz.Digraph(
+            graph_attr={"label": self._heading(), "labelloc": "t", "pad": "0.25", **font},
+            node_attr={"style": "filled", "fillcolor": palette.PAPER, "color": palette.INK, **font},
+            edge_attr={"fontsize": "12", "arrowsize": "0.8", **font},
+        )
+        self.items: set[tuple[int, int]] = set()
+        """The layer and place of each item that has a node."""
+        if self.on_grid:  # `layout` makes `dot` itself keep the pinned positions
+            self.graph.attr(layout="neato", outputorder="edgesfirst")
+            self.graph.node_attr.update(shape="box", width="0.74", height="0.66", fixedsize="true", fontsize="12")
+            for layer in scene.layers:
+                self._scenery(layer)
+        else:  # `overlap` and `len` are for neato
+            self.graph.attr(rankdir="LR", nodesep="0.45", ranksep="0.55", overlap="scale")
+            self.graph.node_attr.update(shape="ellipse", width="0.7", height="0.7", fontsize="18", penwidth="1.3")
+            self.graph.edge_attr.update(len="2.8")
+            self._rank()
+        for state in states.tolist():
+            self._node(state)
+        for pair in self.landings:
+            self._action(pair)
+        if len(self.graph.body) <= _MOST_CURVED:
+            self.graph.attr(splines="true")
+
+    def _heading(self) -> str:
+        figures = "Each cell shows its value." if self.on_grid else "Each edge shows its reward r and its Q."
+        key = "Bold: the chosen action. Thin blue: a tie." + " Orange: the path." * bool(self.path)
+        title = f'<FONT POINT-SIZE="24"><B>{_text(self.model.title).strip() or "&nbsp;"}</B></FONT>'
+        notes = [f"Discount {figure(self.model.discount, 15)}. {figures}", key, " "]
+        rows = [title, *(f'<FONT POINT-SIZE="13" COLOR="{palette.FAINT}">{note}</FONT>' for note in notes)]
+        return f'<<TABLE BORDER="0" CELLPADDING="1">{"".join(f"<TR><TD>{row}</TD></TR>" for row in rows)}</TABLE>>'
+
+    def _position(self, place: int, layer: int, right: float = 0, down: float = 0) -> str:
+        layout = self.model.layout
+        grid, panel = layout.grid, self.panels[layer]
+        room_columns = -(-layout.rooms.count // grid.height)
+        x: float
+        if place < layout.rooms.count:  # beside the grid, and far enough from it for a door's label
+            column, row = divmod(place, grid.height)
+            x = grid.width + 0.8 + 1.8 * column
+        else:
+            row, x = layout.row_and_column(place)
+        across = max(round((len(self.panels) * (grid.height + 1) / (grid.width + 1)) ** 0.5), 1)
+        x += right + panel % across * (grid.width + 1.8 * room_columns + 0.5)
+        y = row + down + panel // across * (grid.height + 0.8)
+        return f"{x * _PITCH:.3f},{0.0 - y * _PITCH:.3f}!"
+
+    def _scenery(self, layer: int) -> None:
+        """The layer's caption, and the cells that are no states in it."""
+        scene, model, layout = self.scene, self.model, self.model.layout
+        first = layout.rooms.count
+        if caption := scene.caption(layer):
+            position = self._position(first, layer, (layout.grid.width - 1) / 2, -0.6)
+            self.graph.node(
+                f"l{layer}", _label(caption), pos=position, shape="plain", style="", fixedsize="false", fontsize="16"
+            )
+        if layout.n_cells * len(self.panels) > 4 * limits.DOT_STATES:
+            return
+        items = scene.waiting_items(layer)
+        others = np.setdiff1d(np.arange(first, layout.n_places), model.state_place[scene.layer_states(layer)])
+        for place in others.tolist():
+            words, style = "", {"fillcolor": palette.BLANK, "color": palette.BLANK}
+            if layout.obstacles[place]:
+                style = {"fillcolor": palette.OBSTACLE, "color": palette.OBSTACLE}
+            elif place in scene.portals:
+                words, style = scene.portals[place], {"fillcolor": palette.PORTAL, "color": palette.PORTAL}
+            elif place in items:
+                self.items.add((layer, place))
+                words, style = items[place], {"fillcolor": palette.ITEM, "shape": "diamond", "width": "0.9"}
+            elif place in scene.locks:
+                words = "locked"
+            self.graph.node(f"o{layer}_{place}", _label(words), pos=self._position(place, layer), **style)
+
+    def _node(self, state: int) -> None:
+        scene, model, style = self.scene, self.model, {}
+        place, layer = int(model.state_place[state]), int(model.state_layer[state])
+        lines = [model.layout.name(place)]
+        if role := scene.role(state):
+            style = {"shape": _SHAPES[role], "fillcolor": FILLS[role]}
+        if self.on_grid:
+            lines += [] if model.ends[state] else [value_text(self.table, state)]
+            style = {"fillcolor": scene.value_scale.colours(self.table.values[[state]])[0], **style}
+            style["pos"] = self._position(place, layer)
+            if role == "start":
+                style |= {"width": "0.85", "height": "0.85"}
+            if place < model.layout.rooms.count:
+                style = {"shape": "ellipse", "fixedsize": "false", **style}
+        elif len(scene.layers) > 1 or model.layers.holdings(layer):
+            lines += filter(None, [model.layer_name(layer).strip()])
+            style["fontsize"] = "14"
+        self.graph.node(f"s{state}", _label(*lines), **style)
+
+    def _action(self, pair: int) -> None:
+        model, table = self.model, self.table
+        state, action = int(model.pair_state[pair]), int(model.pair_action[pair])
+        is_move = self.on_grid and action < len(MOVES)
+        landings = self.landings[pair]
+        heads = {head: odds for landing, odds in landings.items() if (head := self._head(state, landing, is_move))}
+        is_chance = len(landings) > 1
+        is_cell = model.state_place[state] >= model.layout.rooms.count
+        # In a grid, a poor action is worth its ink only if it shows which neighbours are joined.
+        if not heads or (is_cell and not table.best[pair] and (is_chance or not self._joins(pair, *landings))):
+            return
+        colour = palette.PATH if pair in self.path else palette.BEST if table.best[pair] else palette.REST
+        style = {"color": colour, "fontcolor": colour if table.best[pair] else palette.FAINT}
+        if table.chosen[state] == pair:
+            style |= {"style": "bold", "penwidth": "2.6"}
+        lines = [f"r {brief(model.expected_reward[pair], 4)}, Q {q_text(model, table, pair, 4)}"]
+        if not self.scene.is_door(pair):
+            lines.insert(0, model.pair_name(pair))
+        style["tooltip" if is_move else "label"] = _label(*lines)
+        if is_chance:
+            self._fan(pair, heads, style, is_move)
+        else:
+            self.graph.edge(f"s{state}", *heads, **style)
+
+    def _joins(self, pair: int, landing: int) -> bool:
+        """Whether a sure action is a door, or a plain step to the next cell."""
+        model, layout, action = self.model, self.model.layout, int(self.model.pair_action[pair])
+        if self.scene.is_door(pair) or model.state_place[landing] < layout.rooms.count:
+            return True
+        here, there = map(layout.row_and_column, model.state_place[[int(model.pair_state[pair]), landing]].tolist())
+        return action < STAY and (there[1] - here[1], there[0] - here[0]) == STEPS[action]
+
+    def _head(self, state: int, landing: int, is_move: bool) -> str | None:
+        """The node that an edge ends at. A move that picks up an item points to it, not across to the next panel."""
+        layer, place = int(self.model.state_layer[state]), int(self.model.state_place[landing])
+        if is_move and (layer, place) in self.items:
+            return f"o{layer}_{place}"
+        return f"s{landing}" if self.scene.drawn[landing] else None
+
+    def _rank(self) -> None:
+        """Set rooms in columns by their steps to a goal, unless an edge within a column would spoil them."""
+        edges = [(int(self.model.pair_state[pair]), head) for pair, heads in self.landings.items() for head in heads]
+        to_go = self.scene.steps_to_go(edge for edge in edges if self.scene.drawn[edge[1]])
+        is_flat = any(tail != head and to_go.get(tail) == to_go.get(head) for tail, head in edges)
+        if not is_flat and len(edges) == len(self.landings):
+            for _, states in groupby(sorted(to_go, key=lambda state: (-to_go[state], state)), to_go.get):
+                with self.graph.subgraph(graph_attr={"rank": "same"}) as column:
+                    for state in states:
+                        column.node(f"s{state}")
+
+    def _fan(self, pair: int, heads: dict[str, tuple[float, float]], style: dict[str, str], is_move: bool) -> None:
+        model, colour = self.model, style["color"]
+        state, action = int(model.pair_state[pair]), int(model.pair_action[pair])
+        point = {"shape": "point", "width": "0.09", "height": "0.09", "color": colour, "fillcolor": colour}
+        if self.on_grid:
+            right, down = STEPS[action] if is_move and any(STEPS[action]) else (0.8, -0.8)
+            where = int(model.state_place[state]), int(model.state_layer[state])
+            point["pos"] = self._position(*where, 0.52 * right - 0.1 * down, 0.52 * down + 0.1 * right)
+        self.graph.node(f"p{pair}", "", **point)
+        self.graph.edge(f"s{state}", f"p{pair}", arrowhead="normal" if is_move else "none", **style)
+        for head, (chance, reward) in heads.items():
+            text = _label(f"{figure(100 * chance, 3)}%, r {brief(reward)}")
+            fan = {"label": text, "color": colour, "fontcolor": style["fontcolor"]}
+            if is_move:  # every cell has one, so they stay faint, and their width gives the chance
+                fan = {"tooltip": text, "color": palette.REST, "penwidth": f"{0.4 + chance:.2f}", "arrowsize": "0.5"}
+            self.graph.edge(f"p{pair}", head, style="dashed", **fan)

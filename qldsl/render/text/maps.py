@@ -1,0 +1,45 @@
+"""A grid drawn in text, with something written in each cell."""
+
+import numpy as np
+
+from qldsl.model.layout import DOWN, MOVES, RIGHT
+from qldsl.model.model import Model
+from qldsl.model.rows import Ints
+from qldsl.render.text.columns import aligned
+from qldsl.support.words import width
+
+ARROWS = dict(zip(MOVES, "↑↗→↘↓↙←↖•"))
+
+
+def end_mark(model: Model, state: int) -> str:
+    """A map's own character for an end, or else G for a goal and T for a trap."""
+    tiles, cell = model.layout.tiles, model.state_place[state] - model.layout.rooms.count
+    if len(tiles) and chr(tiles[cell]) not in ". ":
+        return chr(tiles[cell])
+    return "G" if model.goals[state] else "T"
+
+
+def draw_map(model: Model, states: Ints, texts: list[str]) -> list[str]:
+    """`texts` in the cells of `states`, which are of one layer, between coordinates."""
+    layout, grid = model.layout, model.layout.grid
+    cells = np.full(layout.n_cells, "·", object)
+    for entrances, _ in layout.portals:
+        cells[entrances[entrances >= layout.rooms.count] - layout.rooms.count] = "@"
+    named = np.flatnonzero(~np.isin(layout.tiles, list(b". #")))
+    cells[named] = list(map(chr, layout.tiles[named].tolist()))
+    cells[layout.obstacles[layout.rooms.count :]] = "#"
+    cells[model.state_place[states] - layout.rooms.count] = texts
+    table = cells.reshape(grid.height, grid.width)
+    ys = [str(grid.y(row)) for row in range(grid.height)]
+    xs = [str(grid.x(column)) for column in range(grid.width)]
+    if not layout.walls.any():
+        return aligned([["", *ys], *([x, *column] for x, column in zip(xs, table.T.tolist()))], left=0, gap=" ")
+
+    walls = layout.walls.reshape(table.shape)
+    columns = [["", *(text for y in ys for text in (y, ""))]]
+    for index, x in enumerate(xs):
+        own, sides = table[:, index].tolist(), walls[:, index].tolist()
+        rule = "─" * max(map(width, {x, *own}))
+        columns.append([x, *(text for cell, side in zip(own, sides) for text in (cell, rule * (side >> DOWN & 1)))])
+        columns.append(["", *(text for side in sides for text in ("│" if side >> RIGHT & 1 else " ", ""))])
+    return [line for line in aligned(columns, left=0, gap=" ") if line]

@@ -1,0 +1,204 @@
+"""A report as text."""
+
+from collections.abc import Callable, Iterator
+from string import ascii_lowercase
+
+import numpy as np
+
+from qldsl.model.model import FIRST_DOOR, Model
+from qldsl.model.rows import Ints
+from qldsl.render.tables import best_actions, by_pair, numerals, printed_matrix
+from qldsl.render.text.columns import aligned
+from qldsl.render.text.maps import ARROWS, draw_map, end_mark
+from qldsl.report import Path, Report, Verdict
+from qldsl.support.words import counted, figure, listed, printable
+
+_LINES, _CELLS_ACROSS, _STEPS = 64, 40, 40
+"""What fits a terminal. They are fixed, so that the output is the same everywhere."""
+
+
+def report(report: Report) -> str:
+    return paragraphs([header(report.model, report.method), *(section(report, name) for name in report.sections)])
+
+
+def paragraphs(blocks: list[list[str]]) -> str:
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines) + "\n"
+
+
+def header(model: Model, method: list[str]) -> list[str]:
+    grid = model.layout.grid
+    size = f"{grid.width} × {grid.height} grid, " if grid.width else ""
+    size += f"{counted(model.n_states, 'state')}, {counted(model.n_pairs, 'action')}"
+    return [f"{model.title}: {size}; discount {figure(model.discount, 15)}; plain reward {model.plain}", *method]
+
+
+def section(report: Report, name: str) -> list[str]:
+    if name == "path":
+        return _paths(report)
+    if name == "verdict":
+        return verdict(report.verdict) if report.verdict else []
+    if name == "policy":
+        return _by_state(report, name, _policy_table, _policy_map)
+    if name == "values":
+        return _by_state(report, name, _values_table, _values_map)
+    return _matrix(report, name)
+
+
+def verdict(verdict: Verdict) -> list[str]:
+    loss = (
+        "it may never finish, so its loss has no value"
+        if verdict.loss is None
+        else f"loss {figure(100 * verdict.loss, 3)}%"
+    )
+    grade = "optimal" if verdict.optimal else f"{'within 1% of the best' if verdict.close else 'not optimal'} ({loss})"
+    effort = f" after {counted(verdict.updates, 'update')}" if verdict.updates else ""
+    error = "is exact" if verdict.q_error < 1e-9 else f"is within {figure(verdict.q_error, 3)} of exact"
+    tried = " where it was updated" if verdict.unvisited or not verdict.optimal else ""
+    lines = [f"Verdict: {grade}{effort}; Q {error}{tried if verdict.updates else ''}"]
+    if verdict.wrong:
+        lines.append(f"  wrong at {listed(verdict.wrong)}")
+    for cause in verdict.causes:
+        lines += [f"  why: {cause.why}", f"  try: {cause.mend}"]
+    return lines
+
+
+def _too_large(report: Report, name: str) -> list[str]:
+    summary = f"{report.model.n_states:,} states"
+    figures = report.table.values if name == "values" else by_pair(report, name) if name in ("r", "q") else None
+    if figures is not None and not np.isnan(figures).all():
+        summary += f", from {figure(np.nanmin(figures))} to {figure(np.nanmax(figures))}"
+    return [f"{name.capitalize()}: {summary}; too many for a terminal, but `--show {name}` prints it whole"]
+
+
+def _matrix(report: Report, name: str) -> list[str]:
+    model = report.model
+    if not report.whole and (model.n_states > _LINES or len(model.columns) > _CELLS_ACROSS / 2):
+        return _too_large(report, name)
+    return aligned(printed_matrix(report, name))
+
+
+Lines = Callable[[Report, Ints], list[str]]
+
+
+def _by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list[str]:
+    """Rooms as a table, and cells as a map for each layer."""
+    model, grid = report.model, report.model.layout.grid
+    layers = np.unique(model.state_layer).tolist() if report.whole else report.path_layers
+    height = grid.height + model.layout.rooms.count + 2
+    if not report.whole and (height > _LINES + 2 or grid.width > _CELLS_ACROSS):
+        return _too_large(report, name)
+    shown = layers if report.whole else layers[: max(_LINES // height, 1)]
+    lines, rooms = [], []
+    for layer in shown:
+        states = np.array(model.layer_states(layer))
+        is_room = model.state_place[states] < model.layout.rooms.count
+        rooms.append(states[is_room])
+        if not is_room.all():
+            lines += ["", name.capitalize() + model.layer_name(layer), *as_map(report, states[~is_room])]
+    if len(states := np.concatenate(rooms)):
+        lines += ["", *as_table(report, states)]
+    if hidden := np.count_nonzero(np.diff(model.state_layer)) + 1 - len(shown):
+        lines.append(f"({counted(int(hidden), 'more layer')}; `--show {name}` prints them all)")
+    return lines[1:]
+
+
+def _without_policy(report: Report, state: int) -> str:
+    model = report.model
+    if model.ends[state]:
+        return "(goal)" if model.goals[state] else "(trap)"
+    return "?" if report.table.unknown[state] else "(cannot finish)"
+
+
+def _policy_table(report: Report, states: Ints) -> list[str]:
+    best = best_actions(report.model, report.table, states)
+    texts = [
+        actions[0] + (f" (tied: {', '.join(actions[1:])})" if actions[1:] else "")
+        if actions
+        else _without_policy(report, state)
+        for state, actions in zip(states.tolist(), best)
+    ]
+    return aligned([["Policy", *report.model.names(states)], ["best", *texts]], left=2)
+
+
+def _policy_map(report: Report, states: Ints) -> list[str]:
+    model, marks = report.model, dict(ARROWS)
+    best = best_actions(model, report.table, states)
+    drawn = {}
+    for actions in dict.fromkeys(best):
+        for action in (action for action in actions if action not in marks):
+            count = len(marks) - len(ARROWS)
+            marks[action] = ascii_lowercase[count] if count < len(ascii_lowercase) else f"[{count + 1}]"
+        drawn[actions] = "".join(marks[action] for action in actions)
+    texts = [drawn[actions] for actions in best]
+    for index in np.flatnonzero(report.table.chosen[states] < 0).tolist():
+        state = states[index]
+        texts[index] = end_mark(model, state) if model.ends[state] else "?" if report.table.unknown[state] else "×"
+    legend = [f"{mark} {action}" for action, mark in marks.items() if action not in ARROWS]
+    legend += [f"{mark} {meaning}" for mark, meaning in (("?", "not learned"), ("×", "cannot finish")) if mark in texts]
+    return draw_map(model, states, texts) + ([f"({', '.join(legend)})"] if legend else [])
+
+
+def _value_texts(report: Report, states: Ints, digits: int, null: str) -> list[str]:
+    texts = numerals(report.table.values[states], lambda value: figure(value, digits), null)
+    return ["?" if unknown else text for text, unknown in zip(texts, report.table.unknown[states].tolist())]
+
+
+def _values_table(report: Report, states: Ints) -> list[str]:
+    return aligned([["Values", *report.model.names(states)], ["V", *_value_texts(report, states, 6, "cannot finish")]])
+
+
+def _values_map(report: Report, states: Ints) -> list[str]:
+    texts = _value_texts(report, states, 4, "×")
+    lines = draw_map(report.model, states, [f" {text}" for text in texts])
+    return lines + (["(× cannot finish)"] if "×" in texts else [])
+
+
+def _paths(report: Report) -> list[str]:
+    lines = ["Path" if len(report.paths) == 1 else "Paths"]
+    for path in report.paths:
+        lines += _path(report, path)
+    if len(report.model.starts) > len(report.paths):
+        options = "`--from` and `--to` pick" if len(report.model.layers.goals) > 1 else "`--from` picks"
+        lines.append(f"(one of {counted(len(report.model.starts), 'start')}; {options} another)")
+    return lines
+
+
+def _path(report: Report, path: Path) -> Iterator[str]:
+    model, table = report.model, report.table
+    numbers = np.array(path.state_numbers)
+    places = model.layout.names(model.state_place[numbers])
+    held = model.state_layer[numbers] % model.layers.per_goal
+    for index in np.flatnonzero(np.diff(held, prepend=-1 if model.layers.variables else 0)).tolist():
+        places[index] += " with " + ", ".join(model.layers.holdings(int(held[index])))
+    is_cut = not report.whole and len(path.actions) > _STEPS
+
+    def cut(parts: list[str]) -> list[str]:
+        return [*parts[: _STEPS // 4], "…", *parts[-_STEPS // 8 :]] if is_cut else parts
+
+    notes = [f"{counted(len(path.actions), 'step')}, reward {figure(path.reward)}"]
+    last = path.state_numbers[-1]
+    if path.loop:
+        how = "for ever" if path.success is None else "most likely"
+        notes.append(f"then it loops {how} through {listed(path.loop)}")
+    elif not path.reaches_goal:
+        notes.append(
+            "it ends in a trap"
+            if model.ends[last]
+            else "nothing was learned there"
+            if table.unknown[last]
+            else "it cannot finish"
+        )
+    if model.doors_only and len(numbers) <= _STEPS:
+        for place, best in zip(places, best_actions(model, table, numbers[:-1])):
+            if best[1:]:
+                notes.append(f"{listed(best[1:])} tied at {place}")
+    yield f"{' → '.join(cut(places))}  ({'; '.join(notes)})"
+    actions = model.pair_action[path.pairs]
+    if ((actions < FIRST_DOOR) | (actions >= FIRST_DOOR + model.layout.n_places)).any():
+        yield f"  moves: {', '.join(cut(path.actions))}"
+    if path.success is not None:
+        steps = "it may go on for ever" if path.mean_steps is None else f"mean steps {figure(path.mean_steps, 4)}"
+        success = f"success {figure(100 * path.success, 4)}%, " if model.goals.any() else ""
+        yield f"  the likeliest route; {success}{steps}"
+    if is_cut:
+        yield "  (`--show path` prints it whole)"

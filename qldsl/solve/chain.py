@@ -1,0 +1,73 @@
+"""A policy's values, success and steps: each is the exact value of a world with one action a state."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from qldsl.model.rows import Floats, Ints, Mask, Rows, offsets, runs
+from qldsl.search.reach import leads_to, reachable
+from qldsl.search.survey import survey
+from qldsl.settings import TOLERANCE
+from qldsl.solve.exact import optimal_values
+from qldsl.solve.linear import DENSE, solve_linear
+
+
+def evenly(rows: Rows, taken: Mask) -> Floats:
+    """Weights that split each state's choice evenly over its taken pairs."""
+    return taken / rows.for_pairs(np.maximum(rows.over_pairs(np.add, taken.astype(np.int32)), 1))
+
+
+class Chain:
+    """The states that a policy reaches from `sources`, with each state's weighted pairs merged into one.
+
+    Where there is no policy, the agent is taken to be stuck, on the world's lowest reward.
+    """
+
+    def __init__(self, rows: Rows, goals: Mask, weights: Floats, sources: Ints) -> None:
+        taken = (weights > 0) & rows.live
+        reached = reachable(rows, sources, taken)
+        self.states = np.flatnonzero(reached)
+        number = np.cumsum(reached, dtype=np.int32) - 1
+        self.sources, self.goals = number[sources], goals[reached]
+        idle = reached & ~rows.over_pairs(np.logical_or, taken)
+        taken &= rows.for_pairs(reached)
+        taken[rows.first_pair[:-1][idle]] = True
+        pairs = np.flatnonzero(taken)
+        owners = rows.pair_state[pairs]
+        counts = np.where(idle[owners], 1, rows.first_outcome[pairs + 1] - rows.first_outcome[pairs])
+        outcomes = runs(rows.first_outcome[pairs], counts)
+        first_outcome = offsets(np.bincount(number[owners], counts).astype(np.int32))
+        next_state, reward = number[rows.next_state[outcomes]], rows.reward[outcomes]
+        chance = rows.chance[outcomes] * np.repeat(weights[pairs], counts)
+        stuck = first_outcome[number[idle]]
+        next_state[stuck], chance[stuck] = number[idle], 1.0
+        if (idle & ~rows.ends).any():
+            reward[stuck] = rows.expected_reward.min(initial=0.0)
+        first_pair = np.arange(len(self.states) + 1, dtype=np.int32)
+        self.rows = Rows(first_pair, first_outcome, next_state, chance, reward, rows.ends[reached], rows.discount)
+
+    def values(self, tolerance: float = TOLERANCE) -> Floats:
+        """At the sources. At discount 1, NaN where the policy may never finish."""
+        return self._solve(self.rows, tolerance)
+
+    def steps(self) -> Floats:
+        """The mean steps until a goal or the end; NaN if that may never come."""
+        costs = np.full(self.rows.n_outcomes, -1.0)
+        return 0.0 - self._solve(replace(self.rows, reward=costs, ends=self.rows.ends | self.goals, discount=1.0))
+
+    def success(self) -> Floats:
+        """The chance of reaching a goal."""
+        rows = self.rows
+        hopeless = ~leads_to(rows, self.goals, rows.live)
+        if not hopeless.any():
+            return np.ones(len(self.sources))
+        arrivals = self.goals[rows.next_state].astype(float)
+        chance = self._solve(replace(rows, reward=arrivals, ends=hopeless | self.goals, discount=1.0))
+        return np.where(self.goals[self.sources], 1.0, np.clip(chance, 0, 1))
+
+    def _solve(self, rows: Rows, tolerance: float = TOLERANCE) -> Floats:
+        if rows.discount < 1 and rows.n_states <= DENSE:  # nothing to survey, and `compare` does this for every run
+            values, live = np.zeros(rows.n_states), np.flatnonzero(~rows.ends)
+            values[live] = solve_linear(rows, live, live)
+            return values[self.sources]
+        return optimal_values(rows, survey(rows, self.goals), tolerance)[self.sources]

@@ -1,0 +1,194 @@
+"""Gauss-Seidel value iteration over states renumbered goal outward.
+
+A front moves out from the goal, and behind it only blocks of states whose successors have moved are
+swept again. So the work follows the value as it spreads, and stays in the cache.
+"""
+
+import numpy as np
+
+from qldsl.model.rows import Floats, Rows
+from qldsl.search.survey import Survey
+from qldsl.support.tiers import Flat, Kernel, word
+
+_BLOCK = 16
+_STRIDE = 2
+"""How many steps the front moves out for each pass."""
+_SLICE = 20_000_000
+"""Outcomes between returns to Python, which is where Ctrl-C is heard."""
+
+
+class Settling:
+    """Sweeps until each state's Bellman residual is at most `precision` × max(its |value|, `scale`)."""
+
+    def __init__(self, rows: Rows, survey: Survey, precision: float) -> None:
+        self._order = survey.order
+        self._precision = precision
+        size = len(survey.order)
+        number = np.full(rows.n_states, size, np.uint32)  # every end shares one last slot, worth 0
+        number[survey.order] = np.arange(size)
+        first_pair, first_outcome = np.zeros(size + 1, np.uint32), np.zeros(rows.n_pairs + 1, np.uint32)
+        successor, weight, gain = (
+            np.empty(rows.n_outcomes, np.uint32),
+            np.empty(rows.n_outcomes),
+            np.empty(rows.n_pairs),
+        )
+        self._rows = first_pair, first_outcome, successor, weight, gain
+        original = rows.first_pair, rows.first_outcome, rows.next_state, rows.chance, rows.reward
+        self.sweep_work = rows.n_outcomes + rows.n_pairs
+        self.scale, self.least_best = _renumber(
+            self.sweep_work, original, rows.discount, survey.usable, survey.order, number, self._rows
+        )
+        blocks = -(-size // _BLOCK)
+        first, stamp = np.zeros(blocks + 2, np.uint32), np.full(blocks, -1, np.int32)
+        _link_blocks(rows.n_outcomes, self._rows, first, stamp[:0], stamp)
+        readers = np.empty(first[-1], np.int32)
+        _link_blocks(rows.n_outcomes, self._rows, first, readers, np.full(blocks, -1, np.int32))
+        self._links = first, readers, np.ascontiguousarray(survey.depth[::_BLOCK])
+        self._values = np.zeros(size + 1)
+        self._dirty, self._drift = np.ones(blocks, bool), np.zeros(blocks)
+        self._front = 0
+
+    def restart(self, values: Floats) -> None:
+        self._values[:-1] = values[self._order]
+        self._dirty[:] = True
+
+    def read_into(self, values: Floats) -> None:
+        values[self._order] = self._values[:-1]
+
+    def settle(self, sweeps: int) -> bool:
+        """Work for about so many whole sweeps, and say whether the values have settled."""
+        left, piece = sweeps * self.sweep_work, 4 * self.sweep_work
+        while left > 0 and self._dirty.any():
+            piece = min(2 * piece, left, max(_SLICE, self.sweep_work))
+            state = self._values, self._dirty, self._drift
+            self._front = _settle(
+                piece, self._rows, self._links, state, self._precision, self.scale, self._front, piece
+            )
+            left -= piece
+        return not self._dirty.any()
+
+
+def backup(rows: Rows, values: Floats) -> Floats:
+    """Q(s, a) = Σ chance × (reward + γ × V(next)), and 0 at an end."""
+    q = np.empty(rows.n_pairs)
+    arrays = rows.first_outcome, rows.next_state, rows.chance, rows.reward
+    _backup(rows.n_outcomes, *arrays, rows.live, rows.discount, values, q)
+    return q
+
+
+@Kernel
+def _settle(rows: Flat, links: Flat, state: Flat, precision: float, scale: float, front: int, work: int) -> int:
+    first_pair, first_outcome, successor, weight, gain = rows
+    first_reader, readers, depth = links
+    values, dirty, drift = state
+    size, blocks, lowest = len(values) - 1, len(dirty), 0
+    while lowest < blocks and work > 0:
+        if front < blocks:
+            reach = depth[front] + _STRIDE
+            while front < blocks and depth[front] < reach:
+                front += 1
+        start, lowest = lowest, front
+        work -= 1 + (front - start) // 8
+        for block in range(start, front):
+            if not dirty[block]:
+                continue
+            dirty[block] = False
+            begin, end = word(block * _BLOCK), word(min(block * _BLOCK + _BLOCK, size))
+            moved, largest = 0.0, scale
+            for here in range(begin, end):
+                best = -np.inf
+                for pair in range(first_pair[here], first_pair[word(here + 1)]):
+                    value = gain[pair]
+                    for outcome in range(first_outcome[pair], first_outcome[word(pair + 1)]):
+                        value += weight[outcome] * values[successor[outcome]]
+                    best = max(best, value)
+                moved = max(moved, abs(best - values[here]))
+                largest = max(largest, abs(best))
+                values[here] = best
+            work -= _BLOCK + first_outcome[first_pair[end]] - first_outcome[first_pair[begin]]
+            drift[block] += moved
+            if drift[block] > precision * largest:
+                drift[block] = 0.0
+                for index in range(first_reader[block], first_reader[block + 1]):
+                    dirty[readers[index]] = True
+                    lowest = min(lowest, readers[index])
+    return front
+
+
+@Kernel
+def _renumber(
+    original: Flat, discount: float, usable: Flat, order: Flat, number: Flat, rows: Flat
+) -> tuple[float, float]:
+    """Copy the usable rows in order, with each self-loop solved: Q = (r + γ Σ p V) / (1 − γ p_self).
+
+    Returns a lower bound on the largest |value|, and the least of the states' best rewards.
+    """
+    old_pair, old_outcome, next_state, chance, reward = original
+    first_pair, first_outcome, successor, weight, gain = rows
+    pairs = outcomes = 0
+    scale, least_best = 0.0, 0.0
+    for here in range(len(order)):
+        state, best = order[here], -np.inf
+        for pair in range(old_pair[state], old_pair[state + 1]):
+            if not usable[pair]:
+                continue
+            pay = leaving = 0.0
+            for outcome in range(old_outcome[pair], old_outcome[pair + 1]):
+                pay += chance[outcome] * reward[outcome]
+                if next_state[outcome] != state:
+                    leaving += chance[outcome]
+            kept = (1 - discount) + discount * leaving
+            if kept == 0:  # staying for ever, undiscounted, is no way to finish
+                continue
+            for outcome in range(old_outcome[pair], old_outcome[pair + 1]):
+                if next_state[outcome] != state:
+                    successor[outcomes] = number[next_state[outcome]]
+                    weight[outcomes] = discount * chance[outcome] / kept
+                    outcomes += 1
+            gain[pairs] = pay / kept
+            best = max(best, pay)
+            pairs += 1
+            first_outcome[pairs] = outcomes
+        first_pair[here + 1] = pairs
+        scale, least_best = max(scale, abs(best) / 2), min(least_best, best)
+    return scale, least_best
+
+
+@Kernel
+def _link_blocks(rows: Flat, first: Flat, readers: Flat, stamp: Flat) -> None:
+    """List the blocks that read each block. With no room in `readers`, only count them."""
+    first_pair, first_outcome, successor, _, _ = rows
+    size = len(first_pair) - 1
+    for reader in range(len(stamp)):
+        begin, end = reader * _BLOCK, min(reader * _BLOCK + _BLOCK, size)
+        for outcome in range(first_outcome[first_pair[begin]], first_outcome[first_pair[end]]):
+            block = successor[outcome] // _BLOCK
+            if successor[outcome] < size and stamp[block] != reader:
+                stamp[block] = reader
+                if len(readers):
+                    readers[first[block + 1]] = reader
+                    first[block + 1] += 1
+                else:
+                    first[block + 2] += 1
+    if not len(readers):
+        for block in range(2, len(first)):
+            first[block] += first[block - 1]
+
+
+@Kernel
+def _backup(
+    first_outcome: Flat,
+    next_state: Flat,
+    chance: Flat,
+    reward: Flat,
+    live: Flat,
+    discount: float,
+    values: Flat,
+    q: Flat,
+) -> None:
+    for pair in range(len(q)):
+        total = 0.0
+        if live[pair]:
+            for outcome in range(first_outcome[pair], first_outcome[pair + 1]):
+                total += chance[outcome] * (reward[outcome] + discount * values[next_state[outcome]])
+        q[pair] = total

@@ -1,0 +1,59 @@
+"""From values to a policy: ties, and the rule that breaks them without looping."""
+
+import numpy as np
+
+from qldsl.model.rows import Floats, Ints, Mask, Rows
+from qldsl.search.reach import UNREACHED, Backward
+from qldsl.support.tiers import Flat, Kernel
+
+
+def ties(rows: Rows, q: Floats, tolerance: float) -> tuple[Floats, Mask]:
+    """Each state's best value, and the pairs within ten tolerances of it. A NaN is never best."""
+    values = rows.over_pairs(np.fmax, q)
+    largest = np.fmax.reduce(np.abs(values), initial=0.0)
+    return values, (q >= rows.for_pairs(values - 10 * tolerance * largest)) & rows.live
+
+
+def choose(rows: Rows, goals: Mask, tied: Mask, frequency: Floats) -> tuple[Ints, Mask]:
+    """One tied pair for each state, or -1; and the states from which tied pairs lead anywhere.
+
+    Count each state's fewest steps over tied pairs to a goal, or failing that to any end; take the pair
+    likeliest to lower that count, then the first. `frequency` weighs the outcomes: a learner passes what
+    it has sampled, and so uses no step that it has not seen.
+    """
+    backward = Backward(rows, rows.for_outcomes(tied) & (frequency > 0))
+    if rows.discount == 1:  # a goal that goes on is no way to finish
+        goals = goals & rows.ends
+    steps = backward.steps(goals)
+    if (rows.ends & ~goals).any() and (aimless := steps == UNREACHED).any():
+        to_end = backward.steps(rows.ends)
+        # Past every count to a goal, so that a step to a trap never looks like a step closer.
+        steps = np.where(aimless & (to_end != UNREACHED), to_end + np.int32(rows.n_states), steps)
+    chosen = np.empty(rows.n_states, np.int32)
+    _choose(rows.n_pairs, rows.first_pair, rows.first_outcome, rows.next_state, frequency, tied, steps, chosen)
+    return chosen, steps != UNREACHED
+
+
+def as_mask(rows: Rows, chosen: Ints) -> Mask:
+    """The chosen pairs."""
+    mask = np.zeros(rows.n_pairs, bool)
+    mask[chosen[chosen >= 0]] = True
+    return mask
+
+
+@Kernel
+def _choose(
+    first_pair: Flat, first_outcome: Flat, next_state: Flat, frequency: Flat, tied: Flat, steps: Flat, chosen: Flat
+) -> None:
+    for state in range(len(chosen)):
+        chosen[state], likeliest = -1, -1.0
+        for pair in range(first_pair[state], first_pair[state + 1]):
+            if tied[pair]:
+                lowers = total = 0.0
+                for outcome in range(first_outcome[pair], first_outcome[pair + 1]):
+                    total += frequency[outcome]
+                    if steps[next_state[outcome]] < steps[state]:
+                        lowers += frequency[outcome]
+                share = lowers / total if total else 0.0
+                if share > likeliest * (1 + 1e-12):
+                    chosen[state], likeliest = pair, share

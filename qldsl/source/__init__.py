@@ -1,0 +1,1 @@
+"""Files, their texts, spans in them, and diagnostics."""

@@ -1,0 +1,55 @@
+"""A kernel gives the same bits interpreted and compiled."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT, WORLDS, command_line, process
+
+SCRIPT = """
+import hashlib, sys
+from qldsl.support import tiers
+from qldsl.settings import METHODS
+from tests.support import gallery
+tiers.PATIENCE = int(sys.argv[1])
+w = gallery(sys.argv[2])
+tables = [w.solve().table.q, w.learn(seed=3).table.q]
+for method in METHODS:
+    for settings in ({"rate": 0.5}, {"rate": "0.5 -> 0.1", "explore": "softmax 2", "initial": "random -1 to 1"}):
+        tables.append(w.learn(method, steps=2000, **settings).table.q)
+print("numba" in sys.modules, *(hashlib.sha256(table).hexdigest() for table in tables))
+"""
+
+
+@pytest.mark.parametrize("name", ["gusts", "windy"])
+def test_both_tiers_give_the_same_tables(name):
+    interpreted, compiled = (
+        subprocess.check_output([sys.executable, "-c", SCRIPT, str(patience), name], cwd=ROOT, text=True).split()
+        for patience in (10**15, 0)
+    )
+    assert (interpreted[0], compiled[0]) == ("False", "True")
+    assert interpreted[1:] == compiled[1:]
+
+
+def test_the_cache_is_announced_shared_reused_and_rebuilt(tmp_path):
+    arguments = "run", WORLDS / "cliff.world", "--steps", 500_000
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    racers = [subprocess.Popen(command_line(*arguments), env=env, **pipes) for _ in range(2)]
+    (first, first_notes), (second, second_notes) = (racer.communicate() for racer in racers)
+    assert "Verdict: optimal" in first
+    assert first == second
+    assert "compiling" in first_notes + second_notes
+
+    warm = process(*arguments, env=env)
+    assert (warm.stdout, warm.stderr) == (first, "")
+
+    for path in tmp_path.rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[:200])
+    mended = process(*arguments, env=env)
+    assert mended.stdout == first
+    assert "compiling" in mended.stderr
+    assert process(*arguments, env=env).stderr == ""
