@@ -1,6 +1,6 @@
 """Times qldsl beside its peers in one run, and checks that each timed answer is right.
 
-python -m benchmarks.peers [learning] [compare] [exact] [automatic] [start] [doors]
+python -m benchmarks.peers [learning] [compare] [exact] [batch] [start] [doors]
 """
 
 import compileall
@@ -19,15 +19,12 @@ import numpy as np
 
 import qldsl
 from benchmarks import rivals, tasks
-from qldsl.experiment.run import Run
-from qldsl.settings import METHODS, Learner, Value
 from qldsl.support.resources import bundled
 
 Row = tuple[str, str, str, str, str]
 STEPS = 20_000_000
 SEEDS, STEPS_A_SEED = 200, 1_000_000
-CAP = 30
-"""The textbook learner is stopped at this many times the automatic run's updates."""
+ONE_STEP = ("q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q")
 
 
 def fastest(*works: Callable[[], Any], rounds: int = 3) -> list[tuple[float, Any]]:
@@ -46,7 +43,7 @@ def learning() -> Iterator[Row]:
             learned = world.learn(method, steps=steps, rate=0.1, explore=0.1)
             return learned.updates, learned
 
-        results = fastest(partial(peer, STEPS, 0), *(partial(ours, method) for method in METHODS))
+        results = fastest(partial(peer, STEPS, 0), *(partial(ours, method) for method in ONE_STEP))
         (their_time, _), *others = results
         speeds = [updates / seconds / 1e6 for seconds, (updates, _) in others]
         exact = world.solve().Q
@@ -115,19 +112,14 @@ def exact() -> Iterator[Row]:
     )
 
 
-def automatic() -> Iterator[Row]:
+def batch() -> Iterator[Row]:
     for size in (100, 316):
         world = qldsl.loads(tasks.slippery(size))
-        learned = world.learn()
-        assert learned.verdict.close
-        textbook = Run(
-            world.optimum,
-            Learner("textbook", "q-learning", {"steps": Value.of(CAP * learned.updates), "rate": Value.of(0.1)}),
-        )
-        needed = next((n for n in textbook.checkpoints(1.1, learned.updates // 10) if textbook.grade().close), None)
-        theirs = f"{needed / 1e6:,.0f} M" if needed else f"not there at {textbook.engine.updates / 1e6:,.0f} M"
-        ratio = f"{needed / learned.updates:.1f}×" if needed else f"over {CAP}×"
-        yield f"updates with no settings, {size}²", f"{learned.updates / 1e6:.0f} M", f"textbook {theirs}", ratio, "10×"
+        solving, _ = tasks.timed(world.solve)
+        seconds, learned = tasks.timed(world.learn)
+        assert learned.verdict.close and not learned.verdict.off
+        ours = f"{seconds:.2f} s, {learned.updates / 1e6:.0f} M updates"
+        yield f"`batch-q`, {size}² slippery map", ours, f"our `solve` {solving:.2f} s", "", ""
 
 
 def start() -> Iterator[Row]:
@@ -164,7 +156,7 @@ def doors() -> Iterator[Row]:
 
 def main() -> None:
     print("| work | qldsl | beside | ratio | target |\n|---|--:|--:|--:|--:|")
-    for rows in (learning, compare, exact, automatic, start, doors):
+    for rows in (learning, compare, exact, batch, start, doors):
         for row in rows() if rows.__name__ in sys.argv[1:] or not sys.argv[1:] else ():
             print("|", " | ".join(row), "|", flush=True)
 

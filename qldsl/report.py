@@ -23,6 +23,18 @@ class Table(NamedTuple):
     """For each state, the one pair that the tie rule picks; -1 at an end, or with no policy."""
     unknown: Mask
     """The states about which nothing has been learned."""
+    chances: Floats | None = None
+    """For a policy that was given: each pair's chance. `best` is then what it may take, and `chosen` the likeliest."""
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.chances is not None and bool(((self.chances > 0) & (self.chances < 1)).any())
+
+    def role(self, state: int, pair: int) -> str:
+        """What a picture may call one of the `best` pairs."""
+        if self.chances is not None:
+            return "taken" if self.chances[pair] == 1 else "mixed"
+        return "best" if self.chosen[state] == pair else "tied"
 
 
 class Path(NamedTuple):
@@ -33,12 +45,14 @@ class Path(NamedTuple):
     reaches_goal: bool
     loop: list[str]
     """The states that it would repeat for ever, if any. The path stops on coming back to the first."""
-    success: float | None
-    """In a world with chance: the policy's chance of reaching a goal from the path's first state."""
-    mean_steps: float | None
-    """Likewise, its mean steps to a goal or the end, if that is certain to come."""
     state_numbers: list[int]
     pairs: list[int]
+    likeliest: str = ""
+    """Under chance, the world's or the policy's: what this is the likeliest of."""
+    success: float | None = None
+    """Under chance: the policy's chance of reaching a goal from the path's first state."""
+    mean_steps: float | None = None
+    """Likewise, its mean steps to a goal or the end, if that is certain to come."""
 
 
 class Cause(NamedTuple):
@@ -54,11 +68,19 @@ class Verdict(NamedTuple):
     loss: float | None
     wrong: list[str]
     unvisited: list[str]
-    q_error: float
+    q_error: float | None
+    """None if no Q was given."""
     updates: int
     close: bool
     """Optimal, or within 1%."""
     causes: list[Cause]
+    q_exact: bool = False
+    q_whole: bool = True
+    """Whether `q_error` is over every entry."""
+    samples: int | None = None
+    """The steps that batch Q-learning took."""
+    off: str = ""
+    """Says so, if a run's policy or table is more than 1% off."""
 
 
 class Snapshot(NamedTuple):
@@ -111,7 +133,7 @@ class Update(NamedTuple):
     episode: int
     step: int
     planned: bool
-    """Dyna-Q replayed it from memory."""
+    """It was made from memory."""
     table: str
     """Q, or Double Q-learning's A or B."""
     state: str
@@ -130,6 +152,8 @@ class Update(NamedTuple):
 class Trace(NamedTuple):
     updates: list[Update]
     report: Report
+    unit: str
+    """Episode or Sweep."""
 
 
 class Estimate(NamedTuple):
@@ -171,3 +195,5 @@ class ComparisonReport(NamedTuple):
     model: Model
     seeds: int
     cells: list[Summary]
+    models: list[Model]
+    """Each cell's own."""

@@ -1,14 +1,13 @@
-"""The one table of `learn` settings, which feeds the language's checks, the options and the keywords."""
+"""What a `learn` setting may be, and those that every method has."""
 
-from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from qldsl.support.words import figure
 
-METHODS = ("q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q")
-ON_POLICY = ("sarsa", "expected-sarsa")
 BUDGETS = ("episodes", "steps", "sweeps")
 TOLERANCE = 1e-9
+"""How far an exact value may miss, as a share of its state's own size."""
+CLOSE = 0.01
 
 Kind = Literal["number", "schedule", "softmax", "random", "average", "anywhere", "falling"]
 
@@ -61,7 +60,7 @@ class Setting(NamedTuple):
         return None
 
 
-SETTINGS = {
+COMMON = {
     "episodes": Setting("Train for this many episodes.", ("500",), lowest=1),
     "steps": Setting("Train for this many steps.", ("10000",), lowest=1),
     "sweeps": Setting("Update each action of each state in turn, this many times.", ("100",), lowest=1),
@@ -84,7 +83,6 @@ SETTINGS = {
     ),
     "starts": Setting("Train from every state, not only the world's starts.", ("anywhere",), ("anywhere",)),
     "limit": Setting("The most steps in an episode; a cut episode still bootstraps.", ("500",), lowest=1),
-    "planning": Setting("Dyna-Q's remembered updates after each real step.", ("50",), highest=1e6),
     "seed": Setting("The seed of the random numbers.", ("7",)),
 }
 
@@ -99,39 +97,3 @@ OTHER_NAMES = {
     "max_steps": "limit",
 }
 """What the textbooks call these settings, for hints."""
-
-
-class Learner(NamedTuple):
-    """A method and the settings that were given for it."""
-
-    name: str
-    method: str
-    settings: Mapping[str, Value]
-
-    @property
-    def budget(self) -> str | None:
-        return next((name for name in self.settings if name in BUDGETS), None)
-
-    def whole(self, name: str, default: int = 0) -> int:
-        return int(self.settings[name].first) if name in self.settings else default
-
-    def ignored(self) -> Iterator[tuple[str, str]]:
-        """Each setting that would have no effect, with the reason."""
-        budget = self.budget
-        for name in self.settings:
-            if name in BUDGETS and name != budget:
-                yield name, f"`{budget}` is already the budget, and a learner has only one"
-            elif name == "planning" and self.method != "dyna-q":
-                yield name, f"only dyna-q plans, so {self.method} would ignore `planning`"
-            elif budget == "sweeps" and (
-                name in ("limit", "starts") or (name == "explore" and self.method not in ON_POLICY)
-            ):
-                yield name, f"sweeps take each action in turn, so they would ignore `{name}`"
-
-    def __str__(self) -> str:
-        title = self.method if self.name == self.method else f"{self.method} as {self.name}"
-        used = [f"{name} {self.settings[name]}" for name in SETTINGS if name in self.settings]
-        return f"{title}: {', '.join(used)}" if used else title
-
-
-DEFAULT_LEARNER = Learner("q-learning", "q-learning", {})

@@ -13,6 +13,9 @@ ROOT = Path(__file__).parent.parent
 WORLDS = ROOT / "worlds"
 GALLERY = sorted(WORLDS.glob("*.world"))
 HOUSE = WORLDS / "house.world"
+HARD = ROOT / "tests" / "numbers"
+ONE_STEP = ["q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q"]
+"""The methods that update each step that they take."""
 
 
 def world(lines, **keywords):
@@ -22,6 +25,18 @@ def world(lines, **keywords):
 
 def gallery(name, **keywords):
     return qldsl.load(WORLDS / f"{name}.world", **keywords)
+
+
+def hard(name, lines="", **keywords):
+    """A world whose numbers are hard to get right, and perhaps some more lines."""
+    return qldsl.loads((HARD / f"{name}.world").read_text("utf-8") + lines.replace("; ", "\n"), **keywords)
+
+
+def gambler():
+    """Sutton and Barto's example 4.3."""
+    bets = [(cash, bet) for cash in range(1, 100) for bet in range(1, min(cash, 100 - cash) + 1)]
+    actions = "; ".join(f"action {bet} at {cash} -> {cash + bet} chance 0.4 or {cash - bet}" for cash, bet in bets)
+    return world(f"rooms 0..100; goal 100 reward 1; trap 0; discount 1; {actions}")
 
 
 def cli(*arguments, stdin=None, status=0):

@@ -63,7 +63,7 @@ def test_a_table_of_zeros_is_no_policy():
     assert not learned.verdict.optimal
     assert not any(learned.policy.values())
     assert "training never reached the goal" in str(learned)
-    assert "--steps 100" in str(learned)
+    assert "--method batch-q" in str(learned)
 
 
 def test_a_lucky_first_action_does_not_grade_as_learned():

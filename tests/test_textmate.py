@@ -2,10 +2,11 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import cycle
 
 import pytest
 
-from qldsl.settings import METHODS, SETTINGS
+from qldsl.methods import METHODS, SETTINGS
 from qldsl.syntax import vocabulary
 from qldsl.syntax.parser import lark_parser
 from tests.support import GALLERY, ROOT
@@ -35,12 +36,6 @@ def test_keywords_are_in_step_with_the_parser():
     inner = next(rule for rule in RULES["words"]["patterns"] if rule.get("name") == "keyword.other.world")
     assert alternatives(RULES["statement"]["begin"]) == first == {*vocabulary.STATEMENTS, *vocabulary.SPELLINGS}
     assert alternatives(inner["match"]) - {"reward"} | {"x"} == every - first == set(vocabulary.KEYWORDS)
-
-
-def test_methods_and_settings_are_in_step():
-    methods, block, _ = RULES["learn"]["patterns"]
-    assert alternatives(methods["match"]) == set(METHODS) == set(vocabulary.METHOD_MEANINGS)
-    assert alternatives(block["patterns"][0]["match"]) == set(SETTINGS)
 
 
 def tokenised(texts, scope="source.world"):
@@ -87,3 +82,11 @@ def test_only_world_fences_are_coloured_and_an_open_map_ends_with_its_fence():
     [tokens] = tokenised([page], "text.html.markdown")
     assert [word for word, scope in tokens if scope == "keyword.control.world"] == ["rooms", "map", "grid"]
     assert ("goal", "text.html.markdown") in tokens
+
+
+@needs_node
+def test_every_method_and_setting_is_coloured():
+    texts = [f"learn {method} as x {{ {name} 1\n  {name} p }}" for method, name in zip(cycle(METHODS), SETTINGS)]
+    for method, name, tokens in zip(cycle(METHODS), SETTINGS, tokenised(texts)):
+        own = [(word, scope.split(".")[1]) for word, scope in tokens if scope.startswith("support.")]
+        assert own == [(method, "function"), (name, "type"), (name, "type")]

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from qldsl.api.world import World
+from qldsl.check.errors import check_errors
 from qldsl.check.expectations import check_claims
-from qldsl.check.soundness import check_errors
 from qldsl.collector import without_collector
 from qldsl.compiler.compile import Compiled, Overrides, compile_world
 from qldsl.model.model import Model
@@ -43,7 +43,7 @@ def build(
 
         compiled = compile_world(statements, problems, title, overrides, read_map)
     optimum, errors = Optimum(compiled.model), problems.errors
-    check_errors(compiled, optimum, problems)
+    check_errors(compiled, optimum, problems, overrides.endless)
     if (
         errors and problems.errors == errors
     ):  # only `learn` or `expect` lines are wrong, so false claims can be told too
@@ -57,6 +57,6 @@ def adopt(source: Source, overrides: Overrides, make: Callable[[Overrides], Mode
     """A World whose Model `make` builds from arrays, with no statements behind it."""
     problems, compiled = Problems(source), Compiled(make(overrides))
     optimum = Optimum(compiled.model)
-    check_errors(compiled, optimum, problems)
+    check_errors(compiled, optimum, problems, overrides.endless)
     problems.raise_errors()
     return World(compiled, optimum, source, overrides, partial(adopt, source, make=make))

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
 from functools import partial
@@ -16,8 +16,9 @@ from qldsl.api.world import World
 from qldsl.experiment.run import Progress
 from qldsl.experiment.trials import Trial, run_trials, summarise
 from qldsl.learn.defaults import complete
+from qldsl.methods import BATCH_Q, SETTINGS, Learner
 from qldsl.report import ComparisonReport
-from qldsl.settings import DEFAULT_LEARNER, OTHER_NAMES, SETTINGS, Learner
+from qldsl.settings import OTHER_NAMES
 from qldsl.solve.optimum import Optimum
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, listed
@@ -78,10 +79,15 @@ def compare(
     futures: list[list[Future[list[Trial]]]] = [[] for _ in cases]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     interrupted = False
-    with nullcontext(executor) if executor else ThreadPoolExecutor(cores) as pool:
+    with nullcontext(executor) if executor else ThreadPoolExecutor(cores) if _has_threads() else _InPlace() as pool:
         try:
             for case in cases:
-                _ = (case.optimum.route, case.optimum.arrives, case.optimum.reached)  # solved once, not by each worker
+                _ = (
+                    case.optimum.route,
+                    case.optimum.arrives,
+                    case.optimum.reached,
+                    case.optimum.leeway,
+                )  # solved once, not by each worker
             size = -(-len(own_seeds[0]) // _TASKS_A_CELL)
             for first in range(0, len(own_seeds[0]), size):  # seed by seed, so that Ctrl-C leaves every cell some
                 for case, own, batches in zip(cases, own_seeds, futures):
@@ -97,15 +103,33 @@ def compare(
             stop.set()
             for future in (future for batches in futures for future in batches):
                 future.cancel()
-    cells = []
+    cells, models = [], []
     for case, batches in zip(cases, futures):
         finished = (f for f in batches if f.done() and not f.cancelled() and not f.exception())
         if trials := [trial for future in finished for trial in future.result()]:
             cells.append(summarise(complete(case.optimum.model, case.learner), case.varied, trials))
-    comparison = Comparison(ComparisonReport(world.model, len(own_seeds[0]), cells))
+            models.append(case.optimum.model)
+    comparison = Comparison(ComparisonReport(world.model, len(own_seeds[0]), cells, models))
     if interrupted:
         raise Interrupted(comparison)
     return comparison
+
+
+class _InPlace(Executor):
+    """Runs each task as it is submitted."""
+
+    def submit(self, task: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(task(*arguments, **keywords))
+        return future
+
+
+def _has_threads() -> bool:
+    try:
+        threading.Thread().start()
+    except RuntimeError:  # as in a browser
+        return False
+    return True
 
 
 def _seeds(seeds: int | Iterable[int], learner: Learner, cases: int) -> Sequence[int]:
@@ -126,40 +150,38 @@ def _cases(
     method: str | None,
     settings: dict[str, Any],
 ) -> Iterator[_Case]:
-    learners = world.compiled.learners or [DEFAULT_LEARNER]
+    own_names: Sequence[str | None] = world.learners or [None]
     if names:
-        learners = [options.pick_learner(learners, name) for name in ([names] if isinstance(names, str) else names)]
+        own_names = [names] if isinstance(names, str) else names
     elif method or "method" in vary:  # the others would differ from the first only by accident
-        learners = learners[:1]
+        own_names = own_names[:1]
     known = [*world.params, "discount", "method", *(name for name in SETTINGS if name != "seed")]
-    for name, values in vary.items():
-        if name not in known:
+    for key, values in vary.items():
+        if key not in known:
             advice = (
-                did_you_mean(OTHER_NAMES.get(name, name), known)
-                or f"; it can vary {listed(known, most=30, joint='or')}"
+                did_you_mean(OTHER_NAMES.get(key, key), known) or f"; it can vary {listed(known, most=30, joint='or')}"
             )
-            raise UsageError(f"this world has no `{name}` to vary{advice}")
+            raise UsageError(f"this world has no `{key}` to vary{advice}")
         if isinstance(values, str) or not isinstance(values, Iterable) or not len(values):
-            raise UsageError(f"give a list of values for `{name}`")
+            raise UsageError(f"give a list of values for `{key}`")
     for values in product(*vary.values()):
         varied = dict(zip(vary, values))
         params = {name: value for name, value in varied.items() if name in world.params}
         own = {name: value for name, value in varied.items() if name not in params}
         discount, chosen = own.pop("discount", world.overrides.discount), own.pop("method", method)
-        overrides = options.overrides(
-            {**world.overrides.params, **params}, discount, world.overrides.start, world.overrides.goal
-        )
-        variant = world
+        changed = options.overrides({**world.overrides.params, **params}, discount, None, None)
+        overrides, variant = world.overrides._replace(params=changed.params, discount=changed.discount), world
         if overrides != world.overrides:
+            if overrides.discount is None and not world.compiled.states_discount:  # a default follows the rewards
+                overrides = overrides._replace(discount=world.discount)
             variant = world.rebuild(overrides)
             variant.set_tolerance(world.optimum.tolerance)
-        for learner in learners:
-            learner = options.pick_learner(variant.compiled.learners, learner.name)
-            yield _Case(
-                variant.optimum,
-                options.adjusted(learner, chosen, settings | own),
-                {n: _shown(v) for n, v in varied.items()},
-            )
+        for name in own_names:
+            # Beside other methods, batch Q-learning passes over the settings that are for them.
+            is_beside = "method" in vary and chosen == BATCH_Q
+            keywords = {"seed": settings.get("seed")} if is_beside else settings | own
+            learner = options.learner(variant.compiled.learners, name, chosen, keywords)
+            yield _Case(variant.optimum, learner, {n: _shown(v) for n, v in varied.items()})
 
 
 def _shown(value: Any) -> float | str:

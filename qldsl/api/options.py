@@ -9,8 +9,9 @@ from qldsl.compiler.compile import Overrides
 from qldsl.compiler.resolve.learners import evaluate
 from qldsl.compiler.resolve.numbers import Numbers
 from qldsl.compiler.resolve.scope import Scope
+from qldsl.methods import BATCH_Q, METHODS, SETTINGS, Learner
 from qldsl.report import SECTIONS
-from qldsl.settings import BUDGETS, DEFAULT_LEARNER, METHODS, OTHER_NAMES, SETTINGS, Learner, Value
+from qldsl.settings import OTHER_NAMES, Value
 from qldsl.source.diagnostics import Problems, Source
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, figure, listed, normal
@@ -61,31 +62,34 @@ def setting(name: str, given: Any) -> Value:
     return value
 
 
-def pick_learner(learners: Sequence[Learner], name: str | None) -> Learner:
-    named = {learner.name: learner for learner in learners or [DEFAULT_LEARNER]}
-    if name is None:
-        return next(iter(named.values()))
-    if normal(name) not in named:
+def learner(learners: Sequence[Learner], name: str | None, method: str | None, keywords: Mapping[str, Any]) -> Learner:
+    """The world's first learner, or the one named, with these settings in place of its own.
+
+    Its own settings that no longer apply are dropped. A world with no learner has batch Q-learning, unless a
+    setting asks for the textbook's.
+    """
+    given = {key: setting(key, value) for key, value in keywords.items() if value is not None}
+    if not learners:
+        usual = "q-learning" if name == "q-learning" or given.keys() - {"seed"} else BATCH_Q
+        learners = [Learner(usual, usual, {})]
+    named = {each.name: each for each in learners}
+    if name is not None and normal(name) not in named:
         advice = "; to pick a method, use `--method`" if name in METHODS else did_you_mean(name, named)
         raise UsageError(f"this world has no learner `{name}`, only {listed(list(named))}{advice}")
-    return named[normal(name)]
-
-
-def adjusted(learner: Learner, method: str | None, keywords: Mapping[str, Any]) -> Learner:
-    """The learner with these in place of its own. Its own settings that no longer apply are dropped."""
-    given = {name: setting(name, value) for name, value in keywords.items() if value is not None}
-    if method is not None and (method := str(method).lower()) != learner.method:
+    picked = learners[0] if name is None else named[normal(name)]
+    if method is not None and (method := str(method).lower()) != picked.method:
         if method not in METHODS:
-            known = f"; the methods are {listed(METHODS)}"
+            known = f"; the methods are {listed(list(METHODS), most=len(METHODS))}"
             raise UsageError(f"there is no method `{method}`{did_you_mean(method, METHODS) or known}")
-        learner = learner._replace(name=method if learner.name == learner.method else learner.name, method=method)
-    own = {name: value for name, value in learner.settings.items() if name not in given}
-    learner = learner._replace(settings=given | own)  # the first budget wins
-    ignored = dict(learner.ignored())
-    for name in given.keys() & ignored.keys():
-        advice = "" if name in (*BUDGETS, "planning") else "; give `episodes` or `steps` too"
-        raise UsageError(ignored[name] + advice)
-    return learner._replace(settings={name: value for name, value in learner.settings.items() if name not in ignored})
+        picked = picked._replace(name=method if picked.name == picked.method else picked.name, method=method)
+    own = {key: value for key, value in picked.settings.items() if key not in given}
+    picked = picked._replace(settings=given | own)  # the first budget wins
+    for key, why in picked.ignored():
+        if key in given:
+            needs_episodes = picked.budget == "sweeps" and key in ("explore", "limit", "starts")
+            advice = "; add `--method q-learning`" if picked.method == BATCH_Q else "; give `episodes` or `steps` too"
+            raise UsageError(why + advice * (needs_episodes or picked.method == BATCH_Q))
+    return picked.without_ignored()
 
 
 def sections(show: str | Iterable[str], has_verdict: bool) -> tuple[str, ...]:

@@ -2,29 +2,42 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from qldsl import render
 from qldsl.api import options
+from qldsl.compiler.compile import Overrides
 from qldsl.experiment import causes
 from qldsl.experiment.grading import Grade
 from qldsl.experiment.history import History
 from qldsl.experiment.run import Run
+from qldsl.learn.batch import BatchQ
 from qldsl.model.model import Model, StateName
-from qldsl.model.rows import Floats, Ints, Mask
+from qldsl.model.rows import Floats, Ints
 from qldsl.report import SECTIONS, Path, Replay, Report, Table, Trace, Update, Verdict
-from qldsl.solve.chain import Chain, evenly
+from qldsl.solve.optimum import Optimum
 from qldsl.solve.paths import FEW, find_paths, shown_starts
-from qldsl.solve.sweeps import backup
-from qldsl.solve.ties import as_mask, choose
+from qldsl.source.diagnostics import Source
 from qldsl.support.errors import UsageError
 
 if TYPE_CHECKING:
-    from qldsl.api.world import World
+    from qldsl.experiment.answers import Answer
 
 Show = str | Iterable[str] | None
+
+
+class Home(Protocol):
+    """What a result needs of its World."""
+
+    title: str
+    model: Model
+    source: Source
+    overrides: Overrides
+
+    @property
+    def optimum(self) -> Optimum: ...
 
 
 class Interrupted(KeyboardInterrupt):
@@ -63,7 +76,7 @@ class Policy(Mapping[str, list[str]]):
 class Result:
     """Values and a policy for a world."""
 
-    def __init__(self, world: "World", table: Table, method: list[str], seed: int = 0) -> None:
+    def __init__(self, world: Home, table: Table, method: list[str], seed: int = 0) -> None:
         self.world, self.table = world, table
         self._method, self._seed = method, seed
 
@@ -98,11 +111,11 @@ class Result:
     def path(self, start: StateName | None = None, to: StateName | None = None) -> Path:
         model = self.world.model
         starts = shown_starts(model, self._seed)[:1] if start is None else np.array([model.find(start, to)])
-        return find_paths(model, self.table.chosen, self._taken, starts)[0]
+        return self._paths(starts)[0]
 
     def report(self, format: str = "text", show: Show = None) -> Report:
         """All that `render` draws on."""
-        model, has_verdict = self.world.model, type(self) is not Result
+        model, has_verdict = self.world.model, isinstance(self, Learned | Evaluated)
         sections = self._usual_sections(format, has_verdict) if show is None else options.sections(show, has_verdict)
         is_data = format in ("json", "csv")
         needs_path = "path" in sections or not (is_data or (format == "text" and show is not None))
@@ -113,13 +126,16 @@ class Result:
             self.table,
             sections,
             whole=show is not None,
-            paths=find_paths(model, self.table.chosen, self._taken, starts) if needs_path else [],
+            paths=self._paths(starts) if needs_path else [],
             highlight=len(model.starts) == 1 or len(model.layers.goals) > 1 or self.world.overrides.start is not None,
             verdict=self.verdict if "verdict" in sections else None,
             source=self.world.source.text,
-            exact=self.world.optimum.table if format == "html" and self.table is not self.world.optimum.table else None,
+            exact=self._exact() if format == "html" else None,
             replay=self._replay() if format == "html" else None,
         )
+
+    def shows_verdict(self, format: str, show: Show) -> bool:
+        return format in ("text", "json", "html") and (show is None or "verdict" in show)
 
     def render(self, format: str = "text", show: Show = None) -> str:
         """As `--format` and `--show` print it."""
@@ -153,9 +169,11 @@ class Result:
     def _replay(self) -> Replay | None:
         return None
 
-    @cached_property
-    def _taken(self) -> Mask:
-        return as_mask(self.world.model, self.table.chosen)
+    def _exact(self) -> Table | None:
+        return None if self.table is self.world.optimum.table else self.world.optimum.table
+
+    def _paths(self, starts: Ints) -> list[Path]:
+        return find_paths(self.world.model, self.table, starts)
 
     def _usual_sections(self, format: str, has_verdict: bool) -> tuple[str, ...]:
         model = self.world.model
@@ -174,22 +192,28 @@ class Result:
         return tuple(name for name in SECTIONS if name in wanted and (has_verdict or name != "verdict"))
 
 
+class Iterated(Result):
+    """Value iteration after some rounds. Nothing is said of what its policy would do with unlimited steps."""
+
+    def _paths(self, starts: Ints) -> list[Path]:
+        return [path._replace(success=None, mean_steps=None) for path in super()._paths(starts)]
+
+    def _exact(self) -> Table | None:
+        return None if self.world.overrides.endless else super()._exact()
+
+
 class Learned(Result):
-    def __init__(self, world: "World", run: Run) -> None:
-        super().__init__(world, run.table(), run.method(), run.learner.whole("seed"))
+    def __init__(self, world: Home, run: Run) -> None:
+        super().__init__(world, run.engine.table(), run.method(), run.learner.whole("seed"))
         self.run = run
         self.updates = run.engine.updates
-        self.gave_up = run.gave_up
-        """An automatic run stopped short of its target."""
+        self.samples = run.engine.samples if isinstance(run.engine, BatchQ) else None
+        self.gave_up = isinstance(run.engine, BatchQ) and run.engine.gave_up
+        """Batch Q-learning stopped short of its target."""
 
     @cached_property
     def verdict(self) -> Verdict:
-        run = self.run
-        grade = Grade(run.optimum, self._taken)
-        visited = run.model.over_outcomes(np.add, run.engine.tally) > 0
-        return grade.verdict(
-            self.table.q, visited, self.updates, causes.of_the_run(run, grade) + causes.of_the_world(run.optimum)
-        )
+        return causes.verdict_of(self.run, self.table)
 
     @cached_property
     def history(self) -> History:
@@ -203,23 +227,14 @@ class Learned(Result):
 class Evaluated(Result):
     """Someone's policy, with its own exact values."""
 
-    def __init__(self, world: "World", taken: Mask, claimed: Floats | None, method: str) -> None:
-        model, optimum = world.model, world.optimum
-        values = Chain(model, model.goals, evenly(model, taken), np.arange(model.n_states)).values(optimum.tolerance)
-        unknown = optimum.survey.valued & ~model.over_pairs(np.logical_or, taken)
-        q = backup(model, values)
-        values[unknown] = np.nan
-        super().__init__(
-            world, Table(q, values, taken, choose(model, model.goals, taken, model.chance)[0], unknown), [method]
-        )
-        self._taken = taken
-        self._claimed = q if claimed is None else claimed
+    def __init__(self, world: Home, answer: "Answer") -> None:
+        super().__init__(world, answer.table(world.optimum), [answer.method])
+        self._answer = answer
 
     @cached_property
     def verdict(self) -> Verdict:
-        optimum = self.world.optimum
-        known = self.world.model.for_pairs(~self.table.unknown)
-        return Grade(optimum, self._taken).verdict(self._claimed, known, 0, causes.of_the_world(optimum))
+        optimum, known = self.world.optimum, self.world.model.for_pairs(~self.table.unknown)
+        return Grade(optimum, self._answer.weights).verdict(self._answer.q, known, 0, causes.of_the_world(optimum))
 
 
 class Traced:
@@ -231,7 +246,9 @@ class Traced:
     def render(self, format: str = "text", show: Show = None) -> str:
         report = self.result.report(format, show or "q")
         report.whole = show is not None
-        return render.render(Trace(self.steps, report), format)
+        return render.render(
+            Trace(self.steps, report, "Sweep" if self.result.run.learner.budget == "sweeps" else "Episode"), format
+        )
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

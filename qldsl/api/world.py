@@ -8,16 +8,18 @@ import networkx as nx
 import numpy as np
 
 from qldsl.api import options
-from qldsl.api.result import Evaluated, Interrupted, Learned, Result, Traced
-from qldsl.check.soundness import check_warnings
+from qldsl.api.result import Evaluated, Interrupted, Iterated, Learned, Result, Traced
+from qldsl.check.errors import check_finite
+from qldsl.check.warnings import check_warnings
 from qldsl.compiler.compile import Compiled, Overrides
 from qldsl.experiment.run import Progress, Run
+from qldsl.methods import BATCH_Q
 from qldsl.model.model import StateName
 from qldsl.model.parts import Part, parts_of
 from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.settings import BUDGETS, TOLERANCE
-from qldsl.solve.exact import iterate, table_of
 from qldsl.solve.optimum import Optimum
+from qldsl.solve.value_iteration import value_iteration
 from qldsl.source.diagnostics import Diagnostic, Problems, Source
 from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
@@ -50,13 +52,22 @@ class World:
         overrides: Overrides,
         rebuild: Callable[[Overrides], "World"],
     ) -> None:
-        self.compiled, self.optimum, self.source = compiled, optimum, source
+        self.compiled, self._optimum, self.source = compiled, optimum, source
         self.overrides, self.rebuild = overrides, rebuild
         self.model = compiled.model
         self.title, self.discount, self.params = self.model.title, self.model.discount, compiled.params
 
     def __repr__(self) -> str:
         return f"<World {self.title!r}: {counted(self.model.n_states, 'state')}, discount {figure(self.discount, 15)}>"
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        """A world that was loaded though it may be endless is refused here if it is."""
+        if self.overrides.endless:
+            problems = Problems(self.source)
+            check_finite(self.compiled, self._optimum, problems)
+            problems.raise_errors()
+        return self._optimum
 
     @property
     def states(self) -> list[str]:
@@ -97,7 +108,7 @@ class World:
     def warnings(self) -> list[Diagnostic]:
         """One of them needs the exact optimum, so the first look solves the world."""
         problems = Problems(self.source)
-        check_warnings(self.compiled, self.optimum, problems, own_starts=self.overrides.start is None)
+        check_warnings(self.compiled, self._optimum, problems, self.overrides)
         return problems.diagnostics
 
     def check(self) -> list[Diagnostic]:
@@ -112,9 +123,10 @@ class World:
 
     def set_tolerance(self, tolerance: float) -> None:
         """Use this tolerance from now on, for exact values and for ties."""
-        self.optimum = self._optimum(tolerance)
+        self._optimum = self._at(tolerance)
+        vars(self).pop("optimum", None)
 
-    def _optimum(self, tolerance: float | None) -> Optimum:
+    def _at(self, tolerance: float | None) -> Optimum:
         if tolerance is None or tolerance == self.optimum.tolerance:
             return self.optimum
         if not 0 < (tolerance := options.number("the tolerance", tolerance)) <= 0.01:
@@ -128,15 +140,19 @@ class World:
 
         Under `goal any`, the seed draws the pair whose path is shown.
         """
-        optimum = self._optimum(tolerance)
         if iterations is None:
-            return Result(
-                self, optimum.table, [f"The exact optimum, to {figure(optimum.tolerance)} of the largest value"], seed
-            )
+            optimum = self._at(tolerance)
+            method = f"The exact optimum, each value to {figure(optimum.tolerance)} of its own size"
+            return Result(self, optimum.table, [method], seed)
         if not isinstance(iterations, int | np.integer) or iterations < 0:
             raise UsageError(f"iterations must be a whole number from 0 up, not {iterations}")
-        table = table_of(self.model, self.model.goals, iterate(self.model, iterations), optimum.tolerance)
-        return Result(self, table, [f"Value iteration, after {counted(iterations, 'round')} from zero"], seed)
+        method = f"Value iteration, after {counted(iterations, 'round')} from zero"
+        return Iterated(
+            self,
+            value_iteration(self.model, iterations),
+            [f"{method}; Q and the policy look one step ahead to these values"],
+            seed,
+        )
 
     def learn(
         self,
@@ -150,9 +166,7 @@ class World:
 
         Ctrl-C raises a KeyboardInterrupt whose `result` holds what was learned so far.
         """
-        run = Run(
-            self.optimum, options.adjusted(options.pick_learner(self.compiled.learners, learner), method, settings)
-        )
+        run = Run(self.optimum, options.learner(self.compiled.learners, learner, method, settings))
         try:
             run.finish(progress)
         except KeyboardInterrupt:
@@ -173,16 +187,22 @@ class World:
         has_budget = any(settings.get(name) is not None for name in BUDGETS)
         if routes and has_budget:
             raise UsageError("each route is one episode, so give routes or a budget, not both")
-        picked = options.pick_learner(self.compiled.learners, learner)
-        picked = options.adjusted(picked, method, settings if has_budget else settings | {"episodes": 1})
+        learners = self.compiled.learners
+        if (method or options.learner(learners, learner, None, {"seed": 0}).method) == BATCH_Q:
+            if method or learner:
+                raise UsageError(f"{BATCH_Q} takes no single steps, so it has no trace; use `--method q-learning`")
+            method = "q-learning"
+        picked = options.learner(learners, learner, method, settings if has_budget else settings | {"episodes": 1})
         run, updates = trace(self.optimum, picked, [routes] if isinstance(routes, str) else routes)
         return Traced(Learned(self, run), updates)
 
     def evaluate(self, policy: Any) -> Evaluated:
-        """Exact values and a verdict for anyone's policy or Q table. Ties are split evenly."""
-        from qldsl.experiment.answers import read_policy
+        """Exact values and a verdict for anyone's policy, chances or Q table. Ties are split evenly."""
+        from qldsl.experiment.answers import read_policy, read_table
 
-        return Evaluated(self, *read_policy(self.optimum, policy))
+        if isinstance(policy, Result):
+            return Evaluated(self, read_table(self.optimum, policy.world.model, policy.table))
+        return Evaluated(self, read_policy(self.optimum, policy))
 
     def to_networkx(self) -> nx.MultiDiGraph:
         """A node for each state, and an edge, keyed by its action, for each place that an action can lead."""

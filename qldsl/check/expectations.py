@@ -1,18 +1,19 @@
 """Tests `expect` lines against the exact optimum."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from qldsl.compiler.resolve.claims import Claim
-from qldsl.solve.chain import Chain, evenly
+from qldsl.solve.chain import Chain, normalised
 from qldsl.solve.optimum import Optimum
 from qldsl.source.diagnostics import Problems
 from qldsl.support.words import figure, listed, written
 from qldsl.syntax import statements as st
 
 
-def check_claims(claims: list[Claim], optimum: Optimum, problems: Problems) -> None:
+def check_claims(claims: Sequence[Claim], optimum: Optimum, problems: Problems) -> None:
     model = optimum.model
     for claim in claims:
         statement, state = claim.statement, model.fresh_state(claim.places[0], claim.goal)
@@ -37,16 +38,16 @@ def _check_number(optimum: Optimum, problems: Problems, claim: Claim, statement:
         hint = "with discount 1, only policies that end for certain count"
         problems.error(statement.span, f"{name} cannot finish, so it has no value and no policy", hint)
         return
-    subject = f"the value at {name} is"
+    subject, size = f"the value at {name} is", optimum.sizes[state]
     if statement.measure != "value":
-        chain = Chain(model, model.goals, evenly(model, optimum.taken), np.array([state]))
+        chain = Chain(model, model.goals, normalised(model, optimum.taken), np.array([state]))
         true = float((chain.steps() if statement.measure == "steps" else chain.success())[0])
         measure = "mean number of steps" if statement.measure == "steps" else "chance of success"
-        subject = f"the {measure} from {name} is"
+        subject, size = f"the {measure} from {name} is", true
     if np.isnan(true):
         hint = f'`qldsl solve` with `--from "{name}"` shows where it goes'
         problems.error(statement.span, f"from {name} the policy may go on for ever, so its steps are endless", hint)
-    elif abs(true - claim.number) > claim.within * (1 + 1e-9) + optimum.tolerance * abs(true):
+    elif abs(true - claim.number) > claim.within * (1 + 1e-9) + optimum.tolerance * size:
         shown = next(
             figure(true, digits) for digits in (6, 10, 17) if figure(true, digits) != figure(claim.number, digits)
         )

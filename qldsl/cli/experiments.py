@@ -11,6 +11,7 @@ from qldsl.cli import shared, terminal
 from qldsl.cli.cluster import dask_executor
 from qldsl.render import formats
 from qldsl.report import ComparisonReport, Trace
+from qldsl.support.errors import UsageError
 
 
 @click.command()
@@ -55,6 +56,8 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
     varied = {
         name: [value.strip() for value in text.split(",")] for name, text in shared.assignments("--vary", vary).items()
     }
+    if len(varied) < len(vary):
+        raise UsageError("`--vary` names one thing twice; give all its values at once, as in `--vary rate=1,0.5`")
     world, output = shared.prepare(file, given, formats(ComparisonReport))
     interrupted = False
     try:

@@ -8,7 +8,8 @@ from qldsl.cli import shared, terminal
 from qldsl.cli.check import budget_option, files_under, root_option
 from qldsl.embed import documents, results, running
 from qldsl.source.diagnostics import Diagnostic, WorldError
-from qldsl.source.files import reason, write_atomically
+from qldsl.source.files import reason
+from qldsl.source.writing import write_file
 from qldsl.support.errors import UsageError
 from qldsl.support.words import counted, printable
 
@@ -68,7 +69,7 @@ def _render(path: Path, within: list[Path] | None, only_check: bool, roots: tupl
         if documents.read_bytes(path, files) != data:  # a page may take a while, and its author may be typing
             raise _unwritten(path, "it changed while its worlds ran")
         try:
-            write_atomically(path, results.rewritten(data, changes))
+            write_file(path, results.rewritten(data, changes))
         except OSError as error:
             raise _unwritten(path, reason(error)) from None
     if slots:

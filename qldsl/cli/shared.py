@@ -1,7 +1,8 @@
 """The options that commands share, and reading and writing by them."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,10 +13,11 @@ from qldsl.api.loading import load_bytes, read_file
 from qldsl.api.world import World
 from qldsl.cli import reading, terminal
 from qldsl.compiler.compile import Overrides
+from qldsl.methods import METHODS, SETTINGS
 from qldsl.report import SECTIONS
-from qldsl.settings import METHODS, SETTINGS
 from qldsl.source.diagnostics import Diagnostic, WorldError
-from qldsl.source.files import Files, Unreadable, read_bounded, reason, write_atomically
+from qldsl.source.files import Files, Unreadable, read_bounded, reason
+from qldsl.source.writing import check_writable, write_file
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed
 
@@ -46,10 +48,10 @@ loading_options = _all(
 world_options = _all(
     click.option("--set", "params", metavar="NAME=N", multiple=True, help="Override a parameter."),
     loading_options,
-    click.option("--tolerance", metavar="N", help="How exact the exact values are, relative to the largest: 1e-9."),
+    click.option("--tolerance", metavar="N", help="How exact the exact values are, each for its own size: 1e-9."),
 )
 learn_options = _all(
-    click.option("--method", type=click.Choice(METHODS, case_sensitive=False), help="The update rule."),
+    click.option("--method", type=click.Choice(list(METHODS), case_sensitive=False), help="The update rule."),
     *(
         click.option(
             f"--{name}",
@@ -85,7 +87,7 @@ def assignments(option: str, texts: Iterable[str]) -> dict[str, str]:
 def overrides(given: Given) -> Overrides:
     params = assignments("--set", given.get("params", ()))
     common = options.overrides(params, given["discount"], given["start"], given["goal"])
-    return common._replace(reading=reading.from_options(given))
+    return common._replace(reading=reading.from_options(given), endless=given.get("endless", False))
 
 
 def settings(given: Given) -> Given:
@@ -131,10 +133,12 @@ class Output:
             raise UsageError(
                 f"no format is called `{suffix}`; add `--format` with {listed(formats, most=9, joint='or')}"
             )
-        if self.path and (self.path.is_dir() or not self.path.parent.is_dir()):
-            raise UsageError(
-                f"cannot write {self.path}: {'it is a folder' if self.path.is_dir() else 'there is no such folder'}"
-            )
+        if self.path:
+            with self._reporting():
+                if self.path.is_dir() or not self.path.parent.is_dir():
+                    why = "it is a folder" if self.path.is_dir() else "there is no such folder"
+                    raise UsageError(f"cannot write {self.path}: {why}")
+                check_writable(self.path)
 
     def spare(self, inputs: Iterable[Path]) -> None:
         for path in inputs:
@@ -143,12 +147,17 @@ class Output:
 
     def write(self, result: str | bytes) -> None:
         data = result.encode("utf-8", "backslashreplace") if isinstance(result, str) else result
-        try:
+        with self._reporting():
             if self.path:
-                write_atomically(self.path, data)
+                write_file(self.path, data)
             else:
                 sys.stdout.buffer.write(data)
                 sys.stdout.buffer.flush()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -41,21 +41,25 @@ def run(file: str, **given: Any) -> None:
     except Interrupted as stop:
         learned, interrupted = stop.result, True
     shared.conclude(output, learned.render(output.format, show), interrupted)
+    if learned.verdict.off and not learned.shows_verdict(output.format, show):
+        terminal.print_note(learned.verdict.off)
     if learned.gave_up:
-        terminal.print_note(f"the run gave up short of its target, after {learned.updates:,} updates")
+        terminal.print_note(f"the run gave up short of its target, after {learned.samples:,} samples")
         raise click.exceptions.Exit(terminal.GAVE_UP)
 
 
 @click.command()
 @shared.file_argument
 @shared.world_options
-@click.option("--policy", metavar="random|FILE", help="Evaluate the uniform policy, or one saved as CSV or JSON.")
+@click.option(
+    "--policy", "policies", metavar="random|FILE", multiple=True, help="Evaluate the uniform policy, or a saved one."
+)
 @click.option("--iterations", metavar="K", type=click.IntRange(0), help="Show value iteration after K rounds.")
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Draws the pair shown under `goal any`.")
 @shared.show_option
 @shared.output_options(_FORMATS)
 @watchable("file")
-def solve(file: str, policy: str | None, iterations: int | None, seed: int, **given: Any) -> None:
+def solve(file: str, policies: tuple[str, ...], iterations: int | None, seed: int, **given: Any) -> None:
     """Find the exact optimum, with no learning.
 
     \b
@@ -64,10 +68,13 @@ def solve(file: str, policy: str | None, iterations: int | None, seed: int, **gi
       qldsl solve house.world --policy random
       qldsl solve house.world --policy answer.csv
     """
+    if len(policies) > 1:
+        raise UsageError("`--policy` grades one policy at a time; run the command once for each")
+    policy = next(iter(policies), None)
     if policy and iterations is not None:
         raise UsageError("give `--policy` or `--iterations`, not both")
     show = shared.shown(given, has_verdict=bool(policy))
-    world, output = shared.prepare(file, given, _FORMATS)
+    world, output = shared.prepare(file, given | {"endless": iterations is not None}, _FORMATS)
     if policy and policy != "random":
         shared.tracked_files().read_paths.append(Path(policy).resolve())
         output.spare([Path(policy)])

@@ -16,8 +16,8 @@ from qldsl.compiler.resolve.numbers import Numbers
 from qldsl.compiler.resolve.places import Places
 from qldsl.compiler.resolve.rewards import read_pay
 from qldsl.compiler.resolve.scope import Scope
+from qldsl.methods import Learner
 from qldsl.model.model import Model
-from qldsl.settings import Learner
 from qldsl.source.diagnostics import NOWHERE, Problems, WorldError
 from qldsl.syntax import statements as st
 
@@ -34,6 +34,8 @@ class Overrides(NamedTuple):
     goal: str | None = None
     reading: Mapping[str, Any] = {}
     """How to read another format. The compiler only passes it on."""
+    endless: bool = False
+    """Accept a world whose values at discount 1 are endless, since value iteration can still show its rounds."""
 
 
 class Compiled(NamedTuple):
@@ -44,6 +46,10 @@ class Compiled(NamedTuple):
     claims: Sequence[Claim] = ()
     params: Mapping[str, float] = {}
     statements: Sequence[st.Statement] = ()
+
+    @property
+    def states_discount(self) -> bool:
+        return any(isinstance(statement, st.Discount) for statement in self.statements)
 
 
 def compile_world(

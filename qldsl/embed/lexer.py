@@ -6,7 +6,7 @@ from typing import ClassVar
 from pygments.lexer import RegexLexer, bygroups, default, include, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
 
-from qldsl.settings import METHODS, SETTINGS
+from qldsl.methods import METHODS, SETTINGS
 from qldsl.syntax.vocabulary import SPELLINGS, STATEMENTS
 
 INNER_WORDS = (

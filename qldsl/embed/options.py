@@ -9,7 +9,8 @@ from qldsl.api import options as keywords
 from qldsl.api.loading import reading
 from qldsl.compiler.compile import Overrides
 from qldsl.embed.fence import Fence
-from qldsl.settings import OTHER_NAMES, SETTINGS
+from qldsl.methods import SETTINGS
+from qldsl.settings import OTHER_NAMES
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.support import limits
 from qldsl.support.errors import UsageError

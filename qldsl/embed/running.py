@@ -107,7 +107,7 @@ class _Metered(Files):
 
 
 def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> World:
-    overrides = given.overrides
+    overrides = given.overrides._replace(endless="iterations" in given.values)
     if (name := given.get("file")) is None:
         excerpt = Excerpt(fence, given.first_row)
         if not excerpt.text.strip():
@@ -123,10 +123,10 @@ def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> W
             hint = "the path is relative to this page; `roots` in the site's config, or `--root`, allows more folders"
             raise WorldError([given.error(fence, "file", f"cannot read `{name}`: {error}", hint)]) from None
         world = claimed = load_bytes(data, path, overrides, files)
-        if world.compiled.claims and overrides != Overrides():
+        if world.compiled.claims and given.overrides != Overrides():
             claimed = world.rebuild(Overrides())  # a file's claims are about the file, whatever one page changes
     outcome.claims = len(claimed.compiled.claims)
-    outcome.diagnostics += claimed.check()
+    outcome.diagnostics += claimed.check() if outcome.claims else claimed.warnings
     return world
 
 

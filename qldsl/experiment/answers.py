@@ -1,4 +1,4 @@
-"""Reads anyone's policy or Q table, in the shapes that people have them."""
+"""Reads anyone's policy, chances or Q table, in the shapes that people have them."""
 
 import json
 import os
@@ -6,51 +6,83 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from qldsl.api.result import Result
-from qldsl.formats.read.answer_csv import read_answer
+from qldsl.formats.read.answer_csv import Labelled, read_answer
 from qldsl.formats.read.reading import WHOLE, Misread
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats, Mask
-from qldsl.report import FORMAT_VERSION
+from qldsl.model.rows import Floats, Mask, sums
+from qldsl.report import FORMAT_VERSION, Table
+from qldsl.solve.chain import Chain, normalised
 from qldsl.solve.optimum import Optimum
-from qldsl.solve.ties import ties
+from qldsl.solve.sweeps import backup
+from qldsl.solve.ties import choose, ties
 from qldsl.source.diagnostics import Source, WorldError
 from qldsl.source.files import Files, Unreadable, decode
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed, normal
 
-Policy = tuple[Mask, Floats | None]
-"""The pairs taken, and the Q values claimed, if any."""
+
+class Answer(NamedTuple):
+    weights: Floats | Mask
+    """Each pair's chance, or the pairs over which each state splits its choice evenly."""
+    q: Floats | None = None
+    """The Q values claimed, if any."""
+    subject: str = "the given policy"
+
+    @property
+    def method(self) -> str:
+        reading = ", ties split evenly" if self.weights.dtype == bool else ", with its rows read as chances"
+        return f"The exact values of {self.subject}{reading * (self.subject != _RANDOM)}"
+
+    def table(self, optimum: Optimum) -> Table:
+        """The policy's own values."""
+        model = optimum.model
+        chances = normalised(model, self.weights)
+        values = Chain(model, model.goals, chances, np.arange(model.n_states)).values()
+        unknown = optimum.survey.valued & ~model.over_pairs(np.logical_or, chances > 0)
+        q = backup(model, values)
+        values[unknown] = np.nan
+        chosen = choose(model, model.goals, ties(model, chances)[1] & (chances > 0), model.chance)[0]
+        return Table(q, values, chances > 0, chosen, unknown, chances)
 
 
-def read_policy(optimum: Optimum, given: Any) -> tuple[Mask, Floats | None, str]:
+_RANDOM = "the policy that picks each action evenly"
+
+
+def read_policy(optimum: Optimum, given: Any) -> Answer:
     model = optimum.model
     if isinstance(given, str) and given == "random":
-        return model.live, None, "The exact values of the policy that picks each action evenly"
+        return Answer(model.live, subject=_RANDOM)
     if isinstance(given, str | os.PathLike):
         try:
-            return *_from_file(optimum, Path(given)), f"The exact values of the policy in {given}, ties split evenly"
+            return _from_file(optimum, Path(given))._replace(subject=f"the policy in {given}")
         except (UsageError, Unreadable) as error:
             raise UsageError(f"{given}: {error}") from None
         except WorldError as error:
             raise UsageError(str(error)) from None
-    if isinstance(given, Result):
-        same = given.world.model is model
-        policy = (given.table.best, given.table.q) if same else _from_mapping(optimum, given.policy)
-    elif isinstance(given, Mapping):
-        policy = _from_mapping(optimum, given)
-    elif callable(given):
-        policy = _from_mapping(optimum, {name: given(name) for name in model.names(np.flatnonzero(~model.ends))})
-    else:
-        policy = _from_array(optimum, given)
-    return *policy, "The exact values of the given policy, ties split evenly"
+    if hasattr(given, "iloc"):
+        return _from_pandas(optimum, given)
+    if callable(given):
+        given = {name: given(name) for name in model.names(np.flatnonzero(~model.ends))}
+    return _from_mapping(optimum, given) if isinstance(given, Mapping) else _from_array(optimum, given)
 
 
-def _from_file(optimum: Optimum, path: Path) -> Policy:
+def read_table(optimum: Optimum, home: Model, table: Table) -> Answer:
+    """A result's policy. It goes by names if its `home` is another world."""
+    weights = table.best if table.chances is None or not table.is_mixed else table.chances
+    if home is optimum.model:
+        return Answer(weights, table.q if table.chances is None else None)
+    rows: dict[str, dict[str, float]] = {name: {} for name in home.state_names}
+    for pair, action in zip(taken := np.flatnonzero(weights), home.pair_names(taken)):
+        rows[home.state_names[home.pair_state[pair]]][action] = float(weights[pair])
+    moved = np.nan_to_num(_entries(optimum, rows)[1])
+    return Answer(moved if table.is_mixed else moved > 0)
+
+
+def _from_file(optimum: Optimum, path: Path) -> Answer:
     source = decode(Files().read(path), str(path))
     if not source.text.lstrip().startswith("{"):
         return _from_csv(optimum, source)
@@ -62,32 +94,60 @@ def _from_file(optimum: Optimum, path: Path) -> Policy:
         return _from_mapping(optimum, saved)
     if saved["format"] > FORMAT_VERSION:
         raise UsageError(f"this result has format {saved['format']}, which needs a newer qldsl")
-    tables = [_from_mapping(optimum, saved[key]) for key in ("policy", "q") if isinstance(saved.get(key), dict)]
-    if not tables:
+    q = _greedy(optimum, _entries(optimum, saved["q"])[1]) if isinstance(saved.get("q"), dict) else None
+    policy = next((saved[key] for key in ("chances", "policy") if isinstance(saved.get(key), dict)), None)
+    if policy is not None:
+        return _from_mapping(optimum, policy)._replace(q=q and q.q)
+    if q is None:
         raise UsageError("this result holds no policy; save it with `--show policy` or `--show q`")
-    return tables[0][0], tables[-1][1]
+    return q
 
 
-def _from_csv(optimum: Optimum, source: Source) -> Policy:
-    model = optimum.model
+def _from_csv(optimum: Optimum, source: Source) -> Answer:
     try:
-        answer = read_answer(source.text, model.state_names, model.column_names)
+        answer = read_answer(source.text, optimum.model.state_names, optimum.model.column_names)
     except Misread as error:
         where = "" if error.span == WHOLE else f"line {source.position(error.span[0])[0]}: "
         raise UsageError(where + error.message + f"; {error.hint}" * bool(error.hint)) from None
-    if isinstance(answer, dict):
-        return _from_mapping(optimum, answer)
-    _differ("actions", model.column_names, answer.actions, model.column_names)
-    for what, names in (("state", answer.states), ("action", answer.actions)):
-        if twice := [name for name, count in Counter(names).items() if count > 1]:
-            raise UsageError(f"the {what} {twice[0]} is in this table twice")
-    column = {name: index for index, name in enumerate(answer.actions)}
+    return _from_mapping(optimum, answer) if isinstance(answer, dict) else _from_labelled(optimum, answer)
+
+
+def _from_pandas(optimum: Optimum, given: Any) -> Answer:
+    """By its labels. Only the numbering that pandas gives by itself stands for the world's own order."""
+    model, own = optimum.model, [str(label).lower() for label in getattr(given, "columns", ())]
+    if "state" in own and "state" not in model.column_names:
+        given = given.set_index(given.columns[own.index("state")])
+
+    def labels(axis: Any, names: list[str]) -> list[str]:
+        texts = [normal(str(label)) for label in axis]
+        is_numbering = texts == list(map(str, range(len(names)))) and not set(texts) & set(names)
+        return names if is_numbering else texts
+
+    states = labels(given.index, model.state_names)
+    if given.ndim == 2 and str(given.columns[0]).lower() in {"action", "best", "policy"} - set(model.column_names):
+        given = given.iloc[:, 0]
+    if given.ndim == 1:
+        _refuse_twice("state", states)
+        return _from_actions(optimum, states, given.astype(object).where(given.notna(), None).tolist())
+    try:
+        rows = given.to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise UsageError("this table holds more than numbers; a column of actions must be called `action`") from None
+    return _from_labelled(optimum, Labelled(states, labels(given.columns, model.column_names), rows))
+
+
+def _from_labelled(optimum: Optimum, given: Labelled) -> Answer:
+    model = optimum.model
+    _differ("actions", model.column_names, given.actions, model.column_names)
+    _refuse_twice("state", given.states)
+    _refuse_twice("action", given.actions)
+    column = {name: index for index, name in enumerate(given.actions)}
     table = np.full((model.n_states, len(column)), np.nan)
-    table[_states(optimum, answer.states)] = np.reshape(answer.rows, (-1, len(column)))
+    table[_states(optimum, given.states)] = np.reshape(given.rows, (-1, len(column)))
     return _from_array(optimum, table[:, [column[name] for name in model.column_names]])
 
 
-def _from_array(optimum: Optimum, given: Any) -> Policy:
+def _from_array(optimum: Optimum, given: Any) -> Answer:
     model = optimum.model
     try:
         table = np.asarray(given)
@@ -97,42 +157,87 @@ def _from_array(optimum: Optimum, given: Any) -> Policy:
     if table.shape == shape[:1]:
         actions = table.tolist()
         if table.dtype.kind in "iu":
-            actions = [model.column_names[index] if 0 <= index < shape[1] else str(index) for index in actions]
+            actions = [None if i == -1 else model.column_names[i] if 0 <= i < shape[1] else str(i) for i in actions]
         return _from_mapping(optimum, dict(zip(model.state_names, actions)))
     if table.shape != shape or table.dtype.kind not in "biuf":
         raise UsageError(
             f"this table is {' × '.join(map(str, table.shape)) or 'no array'}, and the world needs numbers for "
             f"{shape[0]} states ({listed(model.state_names)}) × {shape[1]} actions ({listed(model.column_names)})"
         )
-    return _greedy(optimum, table[model.pair_state, model.pair_column].astype(float))
+    entries, whole = table[model.pair_state, model.pair_column].astype(float), np.nan_to_num(table.astype(float))
+    if not _are_chances(optimum, entries, model.pair_state) and _are_chances(
+        optimum, whole.ravel(), np.indices(shape)[0].ravel()
+    ):
+        whole[model.pair_state, model.pair_column] = whole[~optimum.survey.valued] = 0
+        state, action = np.argwhere(whole)[0]
+        lacking = f"{model.name(state)} has no action `{model.column_names[action]}`"
+        raise UsageError(f"these rows are chances, and {lacking} to give one to")
+    return _from_numbers(optimum, entries)
 
 
-def _greedy(optimum: Optimum, q: Floats) -> Policy:
-    q = np.where(np.isfinite(q), q, np.nan)
-    q[~optimum.model.live] = 0.0
-    # Only near-equal entries of one row tie: far from a goal, whole rows are tiny beside the largest value.
-    best = optimum.model.for_pairs(ties(optimum.model, q, 0)[0])
-    return (q >= best - 10 * optimum.tolerance * np.abs(best)) & optimum.model.live, q
+def _from_actions(optimum: Optimum, states: list[str], actions: list[Any]) -> Answer:
+    """A whole number is an action's name if there is such an action, and otherwise its index."""
+    names, known = optimum.model.column_names, set(optimum.model.column_names)
+
+    def named(action: Any) -> Any:
+        if not isinstance(action, Real) or action % 1:
+            return action
+        text = f"{action:.0f}"
+        return names[int(text)] if text not in known and 0 <= int(text) < len(names) else text
+
+    return _from_mapping(optimum, dict(zip(states, map(named, actions))))
 
 
-def _from_mapping(optimum: Optimum, given: Mapping[Any, Any]) -> Policy:
+def _from_mapping(optimum: Optimum, given: Mapping[Any, Any]) -> Answer:
+    taken, numbers = _entries(optimum, given)
+    if not any(isinstance(entry, Mapping) for entry in given.values()):
+        return Answer(taken)
+    sure = normalised(optimum.model, taken)  # a state that names its action, beside others that give chances
+    if taken.any() and _are_chances(optimum, np.fmax(numbers, sure), optimum.model.pair_state):
+        numbers = np.fmax(numbers, sure)
+    answer = _from_numbers(optimum, numbers)
+    return answer if answer.q is None else answer._replace(weights=np.logical_or(answer.weights, taken))
+
+
+def _from_numbers(optimum: Optimum, entries: Floats) -> Answer:
+    if _are_chances(optimum, entries, optimum.model.pair_state):
+        return Answer(np.where(optimum.model.live, np.nan_to_num(entries).clip(0, 1), 0.0))
+    return _greedy(optimum, entries)
+
+
+def _are_chances(optimum: Optimum, entries: Floats, rows: Any) -> bool:
+    """Whether each row that counts is in [0, 1] and sums to 1, as nearly as 0.33 three times does."""
+    counts = optimum.survey.valued
+    entries, rows = np.nan_to_num(entries[counts[rows]]), rows[counts[rows]]
+    if not len(entries) or entries.min() < 0 or entries.max() > 1:
+        return False
+    digits = next((digits for digits in (2, 3, 4, 5) if (entries.round(digits) == entries).all()), 6)
+    slack = np.minimum(sums(rows, (entries > 0) * 0.5 * 10.0**-digits, len(counts)), 0.05) + 1e-12
+    return bool((np.abs(sums(rows, entries, len(counts)) - 1) <= slack)[counts].all())
+
+
+def _greedy(optimum: Optimum, q: Floats) -> Answer:
+    q = np.where(optimum.model.live, np.where(np.isfinite(q), q, np.nan), 0.0)
+    return Answer(ties(optimum.model, q)[1], q)
+
+
+def _entries(optimum: Optimum, given: Mapping[Any, Any]) -> tuple[Mask, Floats]:
+    """The pairs that are listed, and the numbers that are given for pairs."""
     model = optimum.model
-    taken, q = np.zeros(model.n_pairs, bool), np.full(model.n_pairs, np.nan)
-    names, is_q = model.pair_names(), False
+    taken, numbers, names = np.zeros(model.n_pairs, bool), np.full(model.n_pairs, np.nan), model.pair_names()
     for state, entry in zip(_states(optimum, given), given.values()):
         if model.ends[state] or entry is None:
             continue
         offered = {names[pair]: pair for pair in model.pairs(state)}
         if isinstance(entry, Mapping):
-            is_q = True
             for action, value in entry.items():
                 if value is not None and not isinstance(value, Real):
                     raise UsageError(f"the Q value of `{action}` at {model.name(state)} is not a number")
-                q[_pair(model, state, offered, action)] = np.nan if value is None else value
+                numbers[_pair(model, state, offered, action)] = np.nan if value is None else value
         else:
             for action in entry if isinstance(entry, list | set) else [entry]:
                 taken[_pair(model, state, offered, action)] = True
-    return _greedy(optimum, q) if is_q else (taken, None)
+    return taken, numbers
 
 
 def _pair(model: Model, state: int, offered: dict[str, int], action: Any) -> int:
@@ -164,3 +269,8 @@ def _differ(what: str, known: list[str], given: Sequence[str], needed: list[str]
     )
     if faults:
         raise UsageError(f"this table's {what} differ from the world's: {'; '.join(faults)}")
+
+
+def _refuse_twice(what: str, names: Sequence[str]) -> None:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise UsageError(f"the {what} {twice[0]} is in this table twice")

@@ -1,17 +1,37 @@
-"""Why a learned policy falls short, and what to change."""
+"""A run's verdict: why it falls short, and what to change."""
+
+import math
 
 import numpy as np
 
-from qldsl.experiment.grading import Grade
+from qldsl.experiment.advice import USE_BATCH, Adviser
+from qldsl.experiment.grading import Grade, is_within_leeway
 from qldsl.experiment.run import Run
-from qldsl.model.model import Model
+from qldsl.learn.batch import BatchQ
+from qldsl.methods import METHODS
 from qldsl.model.rows import Floats, Ints, Mask
-from qldsl.report import Cause
-from qldsl.settings import ON_POLICY, Value
-from qldsl.solve.chain import Chain, evenly
+from qldsl.report import Cause, Table, Verdict
+from qldsl.settings import Value
+from qldsl.solve.chain import Chain, normalised
 from qldsl.solve.optimum import Optimum
-from qldsl.solve.ties import ties
+from qldsl.solve.ties import as_mask, ties
 from qldsl.support.words import counted, figure, listed
+
+_LONGER = "train for longer"
+
+
+def verdict_of(run: Run, table: Table) -> Verdict:
+    engine, model, optimum = run.engine, run.model, run.optimum
+    grade, samples = Grade(optimum, as_mask(model, table.chosen)), model.over_outcomes(np.add, engine.tally)
+    is_table_close = is_within_leeway(optimum, table.q, optimum.survey.usable & model.for_pairs(optimum.reached))
+    off = "" if grade.close and is_table_close else f"{'Q' if grade.close else 'the policy'} is more than 1% off"
+    if isinstance(engine, BatchQ):
+        verdict = grade.verdict(table.q, ~np.isnan(table.q), engine.updates, _of_batch(engine, grade))
+        verdict = verdict._replace(samples=engine.samples)
+    else:
+        verdict = grade.verdict(table.q, samples > 0, engine.updates, _of_training(run, grade, samples))
+        off += f"; to learn the whole table to within 1%, {USE_BATCH}" * bool(off)
+    return verdict._replace(causes=verdict.causes + of_the_world(optimum), off=off)
 
 
 def of_the_world(optimum: Optimum) -> list[Cause]:
@@ -19,76 +39,77 @@ def of_the_world(optimum: Optimum) -> list[Cause]:
     if not (optimum.survey.reaches_goal[starts] & ~optimum.arrives[starts]).any():
         return []
     why = "the optimum itself never finishes: a loop or a trap pays better than the goal"
-    return [
-        Cause(
-            "optimum-never-finishes",
-            why,
-            "raise the discount or the goal's reward, or make that loop or trap cost more",
-        )
-    ]
+    mend = "raise the discount or the goal's reward, or make that loop or trap cost more"
+    return [Cause("optimum-never-finishes", why, mend)]
 
 
-def of_the_run(run: Run, grade: Grade) -> list[Cause]:
+def _of_batch(engine: BatchQ, grade: Grade) -> list[Cause]:
+    if not engine.finished:
+        return [Cause("still-moving", "the run was stopped while the values still moved", "let it finish")]
+    if engine.gave_up:
+        why = f"the table turns on chances too small to measure in {counted(engine.n, 'sample')} of each action"
+        return [Cause("too-rare", why, "`qldsl solve` gives the exact table")]
+    why = "the run stops once the loss is within 1%, and sampling noise still hides some near ties"
+    return [] if grade.optimal else [Cause("near-ties", why, "`qldsl solve` gives the exact policy")]
+
+
+def _of_training(run: Run, grade: Grade, samples: Ints) -> list[Cause]:
     if grade.optimal:
         return []
-    model, tally, learner = run.model, run.engine.tally, run.learner
-    samples = model.over_outcomes(np.add, tally)
-    is_automatic = not learner.budget
-    more = f"`--{learner.budget} {10 * learner.whole(learner.budget)}`" if learner.budget else "another `--seed`"
-    if is_automatic and not run.gave_up:
-        if not run.finished:
-            return [Cause("still-moving", "the run was stopped while the values still moved", "let it finish")]
-        why = "the run stops once the loss is within 1%, and sampling noise still hides some near ties"
-        return [Cause("near-ties", why, "`qldsl solve` gives the exact policy")]
-    if run.optimum.arrives[run.optimum.starts].any() and not tally[model.goals[model.next_state]].any():
-        mend = f"train for longer, with {more}"
-        if learner.budget in ("episodes", "steps"):
-            mend += "; add `--starts anywhere`" if "starts" not in learner.settings else ""
-            mend += "; raise `--limit`" if learner.whole("limit") < 4 * model.n_states else ""
-        return [Cause("goal-never-reached", "training never reached the goal", mend + "; or drop the budget")]
+    model, learner, optimum = run.model, run.learner, run.optimum
+    rate, adviser = learner.settings["rate"], Adviser(run)
+    advise, longer, wider = adviser.advise, adviser.longer, {**adviser.wider, **adviser.longer}
+    if rate.kind == "number" and rate.first == 0:
+        faster = {"rate": Value.of(0.1 if model.has_chance else 1)}
+        return [Cause("rate-zero", "at rate 0 nothing is learned", advise("raise the rate", faster, faster | wider))]
+    if optimum.arrives[optimum.starts].any() and not run.engine.tally[model.goals[model.next_state]].any():
+        return [Cause("goal-never-reached", "training never reached the goal", advise(_LONGER, longer, wider))]
+    unseen = grade.mistaken & ~model.over_pairs(np.logical_or, samples > 0)
+    seen = grade.mistaken & ~unseen
+    if METHODS[learner.method].on_policy and _suits_its_exploration(run):
+        why = f"with explore {learner.settings['explore']}, the optimal policy would earn less"
+        other = {"method": "q-learning"}
+        mend = advise("use a method that learns the best policy however it explores", other, {**other, **wider})
+        return [Cause("on-policy", f"Sarsa is right for its own exploration: {why}", mend)]
+    if _is_overvalued(run, grade):
+        why = "at discount 1, values that are too high keep themselves alive in a loop that pays nothing"
+        low = {"initial": Value.of(_round_away(min(np.nanmin(optimum.table.values), 0)))}
+        return [Cause("free-loop", why, advise("start from below", low, low | wider))]
+    if learner.budget != "sweeps" and seen.any() and _has_settled_for_less(run, grade, samples):
+        why = "it has settled on the first way that it found, and its exploration is too little to find a better one"
+        high = {"initial": Value.of(_round_away(max(np.nanmax(optimum.table.q), 0)))}
+        mend = advise("explore more, as from an optimistic start", high, {**high, **longer}, high | wider)
+        return [Cause("too-little-exploration", why, mend)]
 
     causes = []
-    unseen = grade.mistaken & ~model.over_pairs(np.logical_or, samples > 0)
-    if unseen.any():
-        why = f"{counted(int(unseen.sum()), 'state')} on the way {'was' if unseen.sum() == 1 else 'were'} never visited"
-        mend = f"train with `--starts anywhere`, a higher `--explore`, or {more}"
-        causes.append(Cause("states-never-visited", f"{why}: {_some(model, unseen)}", mend))
-    if learner.method in ON_POLICY and _suits_its_exploration(run):
-        explore = learner.settings["explore"]
-        why = f"Sarsa is right for its own exploration: with explore {explore}, the optimal policy would earn less"
-        return [
-            *causes,
-            Cause("on-policy", why, f'let exploration fade, with `--explore "{_fading(explore)}"`, or use q-learning'),
-        ]
-    seen = grade.mistaken & ~unseen
-    rate = learner.settings["rate"]
+    if count := int(unseen.sum()):
+        why = f"{counted(count, 'state')} on the way {'was' if count == 1 else 'were'} never visited"
+        names = listed(model.names(np.flatnonzero(unseen)[:5]), count)
+        causes.append(Cause("states-never-visited", f"{why}: {names}", advise(f"{_LONGER} and more widely", wider)))
     if rate.kind in ("number", "schedule") and _is_noisy(run, seen, samples, rate.last):
         why = f"a constant rate of {figure(rate.last)} is too noisy for this much chance, so the values never settle"
-        mend = f'use `--rate {figure(rate.last / 10)}`, or one that falls, such as `--rate "{figure(rate.last)} -> 0"`'
-        causes.append(Cause("rate-too-noisy", why, mend))
-    elif _is_overvalued(run, grade):
-        why = "at discount 1, values that are too high keep themselves alive in a loop that pays nothing"
-        causes.append(Cause("free-loop", why, "use `--initial 0` and a lower `--rate`, or a discount below 1"))
-    elif rate.kind == "number" and rate.first == 0:
-        causes.append(Cause("rate-zero", "at rate 0 nothing is learned", "raise `--rate`"))
+        falling = {"rate": Value("schedule", min(rate.last, 0.1), 0)}
+        causes.append(Cause("rate-too-noisy", why, advise("let the rate fall", falling, {**falling, **longer})))
     elif seen.any() or not causes:
-        neglected = model.over_pairs(np.maximum, np.where(run.optimum.table.best, samples, 0))[seen]
-        mend = f"train for longer, with {more}"
-        if learner.budget in ("episodes", "steps") and len(neglected) and np.median(neglected) < 10:
-            mend += ", or raise `--explore`: the best action was seldom tried"
-        why = f"the {'budget' if learner.budget else 'run'} ended while the values still moved"
-        causes.append(Cause("still-moving", why, mend))
+        causes.append(
+            Cause("still-moving", "the budget ended while the values still moved", advise(_LONGER, longer, wider))
+        )
     return causes
 
 
-def _some(model: Model, states: Mask) -> str:
-    found = np.flatnonzero(states)
-    return listed(model.names(found[:5]), len(found))
+def _round_away(number: float) -> float:
+    """To one digit, away from zero."""
+    unit = 10.0 ** math.floor(math.log10(abs(number) or 1))
+    return math.copysign(math.ceil(abs(number) / unit) * unit, number)
 
 
-def _fading(explore: Value) -> str:
-    first = figure(explore.first)
-    return f"softmax {first} -> {figure(explore.first / 100)}" if explore.kind == "softmax" else f"{first} -> 0"
+def _has_settled_for_less(run: Run, grade: Grade, samples: Ints) -> bool:
+    """Whether, along its own way, the table already says what the policy earns, so that nothing there moves."""
+    way = grade.taken & run.model.for_pairs(grade.reached)
+    states = run.model.pair_state[way]
+    errors = np.abs(run.engine.q[way] - grade.values[states])
+    is_well_trodden = len(states) == np.count_nonzero(grade.reached) and samples[way].min(initial=10) >= 10
+    return bool(is_well_trodden and (errors <= 0.02 * run.optimum.sizes[states]).all())
 
 
 def _suits_its_exploration(run: Run) -> bool:
@@ -98,12 +119,11 @@ def _suits_its_exploration(run: Run) -> bool:
         return False
 
     def earnings(q: Floats) -> float:
-        values, best = ties(model, q, optimum.tolerance)
+        values, best = ties(model, q)
         if explore.kind == "softmax":
-            weights = np.nan_to_num(np.exp((q - model.for_pairs(values)) / explore.last))
-            weights /= model.for_pairs(np.maximum(model.over_pairs(np.add, weights), 1e-300))
+            weights = normalised(model, np.nan_to_num(np.exp((q - model.for_pairs(values)) / explore.last)))
         else:
-            weights = (1 - explore.last) * evenly(model, best) + explore.last * evenly(model, model.live)
+            weights = (1 - explore.last) * normalised(model, best) + explore.last * normalised(model, model.live)
         return float(Chain(model, model.goals, weights, optimum.starts).values().mean())
 
     own, exact = earnings(run.engine.q), earnings(optimum.table.q)

@@ -4,41 +4,27 @@ from functools import cached_property
 
 import numpy as np
 
-from qldsl.model.rows import Floats, Ints, Mask
-from qldsl.report import Cause, Table, Verdict
+from qldsl.model.rows import Floats, Mask
+from qldsl.report import Cause, Verdict
 from qldsl.search.reach import leads_to, reachable
-from qldsl.solve.chain import Chain, evenly
+from qldsl.settings import CLOSE, TOLERANCE
+from qldsl.solve.chain import Chain, normalised
+from qldsl.solve.linear import UNDERFLOW
 from qldsl.solve.optimum import Optimum
-from qldsl.solve.ties import choose, ties
-
-CLOSE = 0.01
-_UNDERFLOW = 1e-300
 
 
-def learned_table(optimum: Optimum, q: Floats, tally: Ints, initial: float | None) -> Table:
-    """The policy in a learner's table. It breaks ties by the steps in `tally`, and uses no exact value."""
-    model = optimum.model
-    tried = model.over_outcomes(np.add, tally) > 0
-    values, best = ties(model, q, optimum.tolerance)
-    chosen, leads_on = choose(model, model.goals, best, tally.astype(float))
-    unknown = ~model.over_pairs(np.logical_or, tried)
-    # A row that is still as it began is no policy either, unless the learner's own steps bear it out.
-    if initial is not None and (unmoved := model.over_pairs(np.logical_and, q == initial) & ~unknown).any():
-        surprise = model.reward + model.discount * values[model.next_state] - initial
-        belied = model.over_outcomes(np.logical_or, (tally > 0) & (np.abs(surprise) > _UNDERFLOW))
-        doubtful = model.over_pairs(np.logical_or, belied) | (~model.over_pairs(np.logical_and, tried) & ~leads_on)
-        unknown |= leads_to(model, unmoved & doubtful, tried & model.for_pairs(unmoved))
-    unknown &= optimum.survey.valued
-    without = unknown | ~(optimum.survey.valued | model.ends)
-    values[without], chosen[without] = np.nan, -1
-    return Table(q, values, best & model.for_pairs(~without), chosen, unknown)
+def is_within_leeway(optimum: Optimum, q: Floats, pairs: Mask) -> bool:
+    """Whether these entries are within 1% of exact, and have no value just where the exact ones have none."""
+    exact = optimum.table.q
+    return bool(((np.abs(q - exact) <= optimum.leeway) | (np.isnan(q) & np.isnan(exact)))[pairs].all())
 
 
 class Grade:
-    """Judges the policy that splits each state's choice evenly over its `taken` pairs."""
+    """Judges a policy: each pair's chance, or the pairs over which each state splits its choice evenly."""
 
-    def __init__(self, optimum: Optimum, taken: Mask) -> None:
-        self.optimum, self.model, self.taken = optimum, optimum.model, taken
+    def __init__(self, optimum: Optimum, policy: Floats | Mask) -> None:
+        self.optimum, self.model, self._policy = optimum, optimum.model, policy
+        self.taken = policy > 0
 
     @cached_property
     def reached(self) -> Mask:
@@ -78,21 +64,37 @@ class Grade:
         model, optimum = self.model, self.optimum
         if model.discount == 1 and self.stuck.any() and not leads_to(model, model.ends, self.taken)[self.reached].all():
             return None
-        exact = optimum.table.values[optimum.starts]
-        own = Chain(model, model.goals, evenly(model, self.taken), optimum.starts).values()
-        gap = float(np.mean(exact - own))
-        if np.isnan(gap):
+        gaps = optimum.table.values[optimum.starts] - self.values[optimum.starts]
+        if np.isnan(gaps).any():
             return None
-        # Far from a goal, values can be so small that the optimum's own ties give up as much as this.
-        if gap <= 100 * optimum.tolerance * np.nanmax(np.abs(optimum.table.values)) and not self.stuck.any():
-            return 0.0
-        return max(gap, 0.0) / (max(float(np.abs(exact).mean()), model.mean_plain) or 1.0)
+        # Where the optimum expects no reward at all, anything given up is the whole loss.
+        sizes = optimum.sizes[optimum.starts]
+        return float(
+            np.mean(np.where(sizes > UNDERFLOW, gaps / np.maximum(sizes, UNDERFLOW), gaps > UNDERFLOW).clip(0))
+        )
 
-    def verdict(self, q: Floats, visited: Mask, updates: int, causes: list[Cause]) -> Verdict:
-        """`visited` marks the entries of `q` that were learned."""
-        model = self.model
+    @cached_property
+    def values(self) -> Floats:
+        """The policy's own, in the states that it reaches."""
+        model, values = self.model, np.full(self.model.n_states, np.nan)
+        states = np.flatnonzero(reachable(model, self.optimum.starts, self.taken))
+        values[states] = Chain(model, model.goals, normalised(model, self._policy), states).values()
+        return values
+
+    def verdict(self, q: Floats | None, known: Mask, updates: int, causes: list[Cause]) -> Verdict:
+        """`known` marks the entries that were learned, or given."""
+        model, optimum = self.model, self.optimum
         wrong = self.mistaken if self.mistaken.any() else self.stuck
-        unvisited = self.optimum.survey.valued & ~model.over_pairs(np.logical_or, visited)
-        error = np.fmax.reduce(np.abs(q - self.optimum.table.q), where=visited, initial=0.0)
+        unvisited = optimum.survey.valued & ~model.over_pairs(np.logical_or, known)
         names = model.names(np.flatnonzero(wrong)), model.names(np.flatnonzero(unvisited))
-        return Verdict(self.optimal, self.loss, *names, float(error), updates, self.close, causes)
+        verdict = Verdict(self.optimal, self.loss, *names, None, updates, self.close, causes)
+        if q is None:
+            return verdict
+        errors = np.abs(q - optimum.table.q)
+        graded = known & ~np.isnan(errors)
+        own_size = np.maximum(np.abs(optimum.table.q), model.for_pairs(optimum.sizes))
+        return verdict._replace(
+            q_error=float(errors.max(where=graded, initial=0.0)),
+            q_exact=bool((errors <= TOLERANCE * own_size + UNDERFLOW)[graded].all()),
+            q_whole=bool(graded[optimum.survey.usable].all()),
+        )

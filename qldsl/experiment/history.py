@@ -25,7 +25,7 @@ class History:
         self._openings: Ints = np.zeros(0, np.int64)
         engine = run.engine
         if isinstance(engine, Training) and engine.episodes_done > engine.most_kept:
-            *_, again = self._paused(np.array([engine.updates]))
+            *_, again = self._paused(np.array([engine.clock]))
             engine = again.engine
         if isinstance(engine, Training):
             self.reward, self.steps, self._openings = engine.episodes()
@@ -53,35 +53,34 @@ class History:
         """
         if self._run.was_forced:
             raise UsageError("a run along forced routes cannot be replayed, so it has no losses at intervals")
-        return self._paused(np.geomspace(1, max(self._run.engine.updates, 1), pauses))
+        return self._paused(np.geomspace(1, max(self._run.engine.clock, 1), pauses))
 
     def snapshots(self, pauses: int = _CHECKS) -> Iterator[Snapshot]:
         """The table before any update, and then at intervals that widen from when it first changes to the end."""
-        total = self._run.engine.updates
+        total = self._run.engine.clock
         least = max(min(self._run.model.n_pairs, total) // 16, 1)  # fewer updates show too little to be worth a pause
         quiet = self._quiet_updates(least)
         rest = max(total - quiet, 1)
         for run in self._paused(quiet + np.geomspace(rest, min(max(least, quiet // 20), rest), pauses)):
-            episodes = run.engine.episodes_done if isinstance(run.engine, Training) else 0
-            yield Snapshot(int(run.engine.updates), int(episodes), run.table())
+            yield Snapshot(run.engine.updates, run.engine.episodes_done, run.engine.table())
 
     def _paused(self, counts: Floats) -> Iterator[Run]:
-        run = Run(self._run.optimum, self._run.given)
+        run = Run(self._run.optimum, self._run.learner)
         yield run
         for until in np.unique(counts.round().astype(np.int64)).tolist():
-            if run.engine.updates < until and not run.finished:
-                run.advance(until)
+            if run.engine.clock < until and not run.engine.finished:
+                run.engine.advance(until)
                 yield run
 
     def _quiet_updates(self, least: int) -> int:
         """About how long the table stayed as it began, as it does until a learner first finds a reward."""
-        total = max(self._run.engine.updates, 1)
+        total = max(self._run.engine.clock, 1)
         runs = self._paused(np.geomspace(least, total, _PROBES))
         first, quiet = next(runs).engine.q.copy(), 0
         for run in runs:
             if not np.array_equal(run.engine.q, first, equal_nan=True):
                 return quiet
-            quiet = run.engine.updates
+            quiet = run.engine.clock
         return 0
 
     @cached_property

@@ -8,8 +8,9 @@ from lark import Token, UnexpectedInput
 
 from qldsl.lsp.document import Document
 from qldsl.lsp.symbols import PLACES, Kind, Symbols, unquoted
+from qldsl.methods import SETTINGS
 from qldsl.model.layout import MOVES
-from qldsl.settings import BUDGETS, SETTINGS
+from qldsl.settings import BUDGETS
 from qldsl.source.diagnostics import Span
 from qldsl.support.words import quoted, written
 from qldsl.syntax import statements as st

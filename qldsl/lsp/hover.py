@@ -11,9 +11,9 @@ from qldsl.compiler.resolve.places import Places
 from qldsl.lsp.checking import Checked
 from qldsl.lsp.document import Document
 from qldsl.lsp.symbols import PLACES, Symbol
+from qldsl.methods import SETTINGS
 from qldsl.model.layout import MOVES
 from qldsl.model.rows import Ints
-from qldsl.settings import SETTINGS
 from qldsl.source.diagnostics import Span
 from qldsl.support.words import counted, figure, listed, normal, printable, written
 from qldsl.syntax import statements as st

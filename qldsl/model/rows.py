@@ -1,6 +1,7 @@
 """Compressed rows: state → its actions → their outcomes."""
 
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from functools import cached_property
 from typing import Any
 
@@ -29,6 +30,11 @@ def runs(firsts: Ints, counts: Ints) -> Ints:
 
 def sums(groups: Ints, amounts: Floats, size: int = 0) -> Floats:
     return np.asarray(np.bincount(groups, amounts, size), np.float64)
+
+
+def unsigned(indices: Ints) -> Ints:
+    """Compiled code checks a signed index for wrapping round, on every use."""
+    return np.ascontiguousarray(indices, np.int32).view(np.uint32)
 
 
 def marked(size: int, indices: Ints) -> Mask:
@@ -70,6 +76,11 @@ class Rows:
 
     def outcomes(self, pair: int) -> range:
         return range(self.first_outcome[pair], self.first_outcome[pair + 1])
+
+    @cached_property
+    def leak(self) -> float:
+        """1 − discount, from the decimal that was written: as a double, 0.999999999 leaves only seven digits of it."""
+        return float(Context().subtract(1, Decimal(repr(float(self.discount)))))
 
     @cached_property
     def pair_state(self) -> Ints:
@@ -121,8 +132,8 @@ class Rows:
 
     def merged(self) -> tuple[Ints, Ints, Floats, Floats]:
         """`landings` for every pair at once: the pair, next state, chance and mean reward of each."""
-        pair = self.for_outcomes(np.arange(self.n_pairs))
-        keys, first, which = np.unique(pair * self.n_states + self.next_state, return_index=True, return_inverse=True)
+        pair = self.for_outcomes(np.arange(self.n_pairs, dtype=np.int64))
+        _, first, which = np.unique(pair * self.n_states + self.next_state, return_index=True, return_inverse=True)
         chance, reward = sums(which, self.chance), self.reward[first]
         reward = reward + sums(which, self.chance * (self.reward - reward[which])) / chance
-        return keys // self.n_states, keys % self.n_states, chance, reward
+        return pair[first].astype(np.intp), self.next_state[first].astype(np.intp), chance, reward

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from qldsl.model.layout import STAY
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, offsets, runs
-from qldsl.report import Report, Table
+from qldsl.report import Report, Table, Verdict
 from qldsl.support.words import figure
 
 
@@ -19,9 +20,31 @@ def numerals(values: Floats, write: Callable[[float], str], null: str) -> list[s
 
 
 def by_pair(report: Report, section: str) -> Floats:
-    """The figures of `r`, `q` or `allowed`."""
-    model = report.model
-    return {"r": model.expected_reward, "q": report.table.q}.get(section, np.ones(model.n_pairs))
+    """The figures of `r`, `q`, `allowed`, or a mixed policy."""
+    model, table = report.model, report.table
+    if section in ("policy", "chances") and table.chances is not None:
+        return table.chances
+    return {"r": model.expected_reward, "q": table.q}.get(section, np.ones(model.n_pairs))
+
+
+def verdict_fields(verdict: Verdict) -> dict[str, Any]:
+    """Those that data formats hold. The last two stand only where they apply."""
+    fields = {key: getattr(verdict, key) for key in ("optimal", "loss", "wrong", "unvisited", "q_error", "updates")}
+    return fields | {key: value for key in ("samples", "off") if (value := getattr(verdict, key))}
+
+
+def action_texts(report: Report, states: Ints, tied: Callable[[tuple[str, ...]], str]) -> list[str]:
+    """What each state does, in words; empty where it has no policy. `tied` writes its best actions."""
+    model, table = report.model, report.table
+    if table.chances is not None and table.is_mixed:
+        taken = ([pair for pair in model.pairs(state) if table.best[pair]] for state in states.tolist())
+        shares = [f" {figure(100 * chance, 3)}%" * (chance < 1) for chance in table.chances.tolist()]
+        return [", ".join(model.pair_name(pair) + shares[pair] for pair in pairs) for pairs in taken]
+    return list(map(tied, best_actions(model, table, states)))
+
+
+def policy_heading(table: Table) -> str:
+    return "best" if table.chances is None else "takes"
 
 
 def matrix(model: Model, cells: list[str], missing: str) -> list[list[str]]:

@@ -30,9 +30,9 @@ def survey(rows: Rows, goals: Mask) -> Survey:
     valued = rows.over_pairs(np.logical_or, usable)
 
     waves = [(to_goal, nearest), (to_end, nearest_end)]
-    if not (reaches_end | (to_goal != UNREACHED))[valued].all():  # with no end, value spreads from the best pay
-        pay = rows.over_pairs(np.maximum, rows.expected_reward)
-        waves.append(backward.search(pay == pay[valued & ~reaches_end].max()))
+    if not (reaches_end | (to_goal != UNREACHED))[valued].all():  # with no end, value spreads from the best reward
+        reward = rows.over_pairs(np.maximum, rows.expected_reward)
+        waves.append(backward.search(reward == reward[valued & ~reaches_end].max()))
         waves.append((np.zeros(rows.n_states, np.int32), np.arange(rows.n_states, dtype=np.int32)))
     waiting, order, depth, deepest = valued.copy(), [], [], 0
     for steps, states in waves:

@@ -7,14 +7,14 @@ import numpy as np
 from qldsl.model.rows import Floats, Ints, Mask, Rows, offsets, runs
 from qldsl.search.reach import leads_to, reachable
 from qldsl.search.survey import survey
-from qldsl.settings import TOLERANCE
-from qldsl.solve.exact import optimal_values
-from qldsl.solve.linear import DENSE, solve_linear
+from qldsl.solve.exact import Solver
+from qldsl.solve.linear import DENSE, evaluate_policy
 
 
-def evenly(rows: Rows, taken: Mask) -> Floats:
-    """Weights that split each state's choice evenly over its taken pairs."""
-    return taken / rows.for_pairs(np.maximum(rows.over_pairs(np.add, taken.astype(np.int32)), 1))
+def normalised(rows: Rows, weights: Floats | Mask) -> Floats:
+    """Each pair's chance, in proportion to its weight. A mask splits each state's choice evenly."""
+    totals = rows.over_pairs(np.add, weights.astype(float))
+    return weights / rows.for_pairs(np.where(totals > 0, totals, 1))
 
 
 class Chain:
@@ -46,9 +46,9 @@ class Chain:
         first_pair = np.arange(len(self.states) + 1, dtype=np.int32)
         self.rows = Rows(first_pair, first_outcome, next_state, chance, reward, rows.ends[reached], rows.discount)
 
-    def values(self, tolerance: float = TOLERANCE) -> Floats:
+    def values(self) -> Floats:
         """At the sources. At discount 1, NaN where the policy may never finish."""
-        return self._solve(self.rows, tolerance)
+        return self._solve(self.rows)
 
     def steps(self) -> Floats:
         """The mean steps until a goal or the end; NaN if that may never come."""
@@ -65,9 +65,12 @@ class Chain:
         chance = self._solve(replace(rows, reward=arrivals, ends=hopeless | self.goals, discount=1.0))
         return np.where(self.goals[self.sources], 1.0, np.clip(chance, 0, 1))
 
-    def _solve(self, rows: Rows, tolerance: float = TOLERANCE) -> Floats:
+    def _solve(self, rows: Rows) -> Floats:
         if rows.discount < 1 and rows.n_states <= DENSE:  # nothing to survey, and `compare` does this for every run
-            values, live = np.zeros(rows.n_states), np.flatnonzero(~rows.ends)
-            values[live] = solve_linear(rows, live, live)
-            return values[self.sources]
-        return optimal_values(rows, survey(rows, self.goals), tolerance)[self.sources]
+            live = np.flatnonzero(~rows.ends)
+            return evaluate_policy(rows, live, live).values[self.sources]
+        found = survey(rows, self.goals)
+        if len(found.order) > DENSE:
+            return Solver(rows, found).finish().values[self.sources] + 0.0
+        values = evaluate_policy(rows, found.order, found.order).values
+        return np.where(found.valued | rows.ends, values, np.nan)[self.sources]

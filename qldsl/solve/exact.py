@@ -1,83 +1,150 @@
-"""The exact optimum."""
+"""The exact optimum: V(s) = max_a Σ chance × (reward + γ V(next)), each state right on its own scale.
+
+Sweeps rise from below until only rounding is left. Where they are slow, or where what rounding hides
+could add up over a long episode, policy iteration takes over. At discount 1 only policies that finish
+for certain count, a state with none is NaN, and the answer is the least solution.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from qldsl.model.rows import Floats, Mask, Rows
+from qldsl.model.rows import Floats, Ints, Mask, Rows
 from qldsl.report import Table
 from qldsl.search.survey import Survey
-from qldsl.solve.linear import DENSE, solve_linear
-from qldsl.solve.sweeps import Settling, backup
-from qldsl.solve.ties import choose, ties
-from qldsl.support.budget import spend
+from qldsl.settings import TOLERANCE
+from qldsl.solve.linear import DENSE, UNDERFLOW, evaluate_policy
+from qldsl.solve.policy_iteration import Round, advantages, policy_iteration
+from qldsl.solve.sweeps import Sweeps, backup
+from qldsl.solve.ties import ROUNDING, as_mask, choose, ties, ties_within
 
-_ROUNDING = 4e-15
-
-
-def optimal_values(rows: Rows, survey: Survey, tolerance: float) -> Floats:
-    """The solution of V(s) = max_a Σ chance × (reward + γ V(next)), to `tolerance` × the largest |V|.
-
-    Sweeps rise from below until every residual is under tolerance × (1 − γ), which bounds the error by
-    the tolerance; at discount 1, until only rounding is left. There, only policies that finish for
-    certain count, a state with none is NaN, and the answer is the least solution, which is the one that
-    a rise from below finds. There is no cap on iterations: where sweeps are slow, the current policy's
-    equations are solved outright, which is a step of policy iteration, and the sweeps go on from there.
-    """
-    values = np.where(rows.ends, 0.0, np.nan)
-    states = survey.order
-    if not len(states):
-        return values
-    if rows.n_pairs == rows.n_states and len(states) <= DENSE:
-        values[states] = solve_linear(rows, states, states)
-        return values
-    settling = Settling(rows, survey, max(tolerance * (1 - rows.discount), _ROUNDING))
-    values[states], is_bound = _pessimistic(rows, survey, settling)
-    sweeps = 30 if len(states) <= DENSE else 150
-    while True:
-        settling.restart(values)
-        is_settled = settling.settle(sweeps)
-        settling.read_into(values)
-        if is_settled:
-            return values + 0.0
-        greedy = _policy_values(rows, survey, ties(rows, backup(rows, values), _ROUNDING)[1])
-        values[states] = np.maximum(values[states], greedy) if is_bound else greedy
-        is_bound, sweeps = True, sweeps + sweeps // 4
+_LONG = 1e4
+"""Over more steps than this, errors of a few roundings each could add up to the tolerance."""
 
 
-def table_of(rows: Rows, goals: Mask, q: Floats, tolerance: float) -> Table:
-    """The table that these Q values give, with ties broken by the world's true chances."""
-    values, best = ties(rows, q, tolerance)
-    return Table(q, values, best, choose(rows, goals, best, rows.chance)[0], np.zeros(rows.n_states, bool))
+class Solver:
+    """`work()` solves a slice at a time, so that batch Q-learning can be watched, and stopped."""
 
+    def __init__(self, rows: Rows, survey: Survey, tolerance: float = TOLERANCE) -> None:
+        self.rows, self.survey = rows, survey
+        self._slack = tolerance if tolerance > TOLERANCE else 0.0
+        self._values = np.where(rows.ends, 0.0, np.nan)
+        self._sweeps: Sweeps | None = None
+        self._last_round: Round | None = None
+        self.updates = 0
+        """How often an entry was worked out from those after it."""
 
-def iterate(rows: Rows, rounds: int) -> Floats:
-    """Q after so many rounds of plain, synchronous value iteration from zero."""
-    q, values = np.zeros(rows.n_pairs), np.zeros(rows.n_states)
-    for _ in range(rounds):
-        spend(20_000)  # a round costs this much however small the world
+    @property
+    def values(self) -> Floats:
+        """As they stand. NaN where there is none yet."""
+        return self._sweeps.read_into(self._values) if self._sweeps else self._values
+
+    def finish(self) -> "Solver":
+        for _ in self.work():
+            pass
+        return self
+
+    def work(self) -> Iterator[None]:
+        rows, states = self.rows, self.survey.order
+        if not len(states):
+            return
+        self._sweeps = sweeps = Sweeps(rows, self.survey, max(self._slack * rows.leak, ROUNDING / 4))
+        self._values[states], is_bound = self._pessimistic(sweeps)
+        tried: Ints
+        allowed, tried = 30 if len(states) <= DENSE else 150, np.zeros(0, np.int32)
+        while True:
+            for updates in sweeps.settle(self._values, allowed):
+                self.updates += updates
+                yield
+            values = self.values
+            if sweeps.is_settled and self._can_trust_sweeps(needed_help=bool(len(tried))):
+                self._sweeps = None
+                return
+            chosen = self._finishing(ties(rows, backup(rows, values), ROUNDING)[1])
+            if sweeps.is_settled or np.array_equal(chosen, tried) or allowed > 3000:
+                break
+            greedy = evaluate_policy(rows, states, chosen[states]).values[states]
+            values[states] = np.maximum(values[states], greedy) if is_bound else greedy
+            is_bound, allowed, tried = True, allowed + allowed // 4, chosen
+        self._sweeps = None
+        del sweeps
+        for each in policy_iteration(rows, self.survey.usable, chosen):
+            self._last_round = each
+            self._values[states] = each.evaluation.values[states]
+            self.updates += int(np.count_nonzero(self.survey.usable))
+            yield
+
+    def table(self, goals: Mask) -> tuple[Table, Floats]:
+        """The solution, and each state's size: the |rewards| that its policy can expect."""
+        rows, survey, values = self.rows, self.survey, self.values + 0.0
         q = backup(rows, values)
-        values, before = rows.over_pairs(np.maximum, q), values
-        if (values == before).all():
-            break
-    return q
+        magnitudes = replace(rows, reward=np.abs(rows.reward)) if rows.reward.min() < 0 < rows.reward.max() else None
+        sizes = np.abs(values) if magnitudes is None else self._sizes(magnitudes, q)
+        share = np.zeros(rows.n_states)
+        share[survey.order] = np.maximum(ROUNDING * (1 + np.sqrt(survey.depth)), 10 * self._slack)
+        best = ties_within(
+            rows, q, rows.for_pairs(share / 2) * (np.abs(q) if magnitudes is None else backup(magnitudes, sizes))
+        )
+        chosen = choose(rows, goals, best, rows.chance)[0]
+        if self._last_round and not self._slack:
+            best, chosen = self._without_costly_ties(self._last_round, goals, best, chosen)
+        return Table(q, values, best, chosen, np.zeros(rows.n_states, bool)), sizes
 
+    def _pessimistic(self, sweeps: Sweeps) -> tuple[Floats | float, bool]:
+        """Values to start from, and whether they are certainly no higher than the optimum."""
+        rows, survey = self.rows, self.survey
+        if rows.discount < 1:
+            return sweeps.least_best / rows.leak, True
+        usable = rows.for_outcomes(survey.usable)
+        going_on = usable & ~rows.ends[rows.next_state]
+        worst = rows.reward.min(where=usable, initial=0.0)
+        if rows.reward.min(where=going_on, initial=0.0) == 0:
+            return worst, True
+        if rows.reward.max(where=going_on, initial=-1.0) < 0:  # every loop costs, so any start will do
+            return 10 * worst * (1 + int(survey.depth[-1])), False
+        return evaluate_policy(rows, survey.order, self._finishing(survey.usable)[survey.order]).values[
+            survey.order
+        ], True
 
-def _pessimistic(rows: Rows, survey: Survey, settling: Settling) -> tuple[Floats | float, bool]:
-    """Values to start from, and whether they are certainly no higher than the optimum."""
-    if rows.discount < 1:
-        return settling.least_best / (1 - rows.discount), True
-    usable = rows.for_outcomes(survey.usable)
-    going_on = usable & ~rows.ends[rows.next_state]
-    worst = rows.reward.min(where=usable, initial=0.0)
-    if rows.reward.min(where=going_on, initial=0.0) == 0:
-        return worst, True
-    if rows.reward.max(where=going_on, initial=-1.0) < 0:  # every loop costs, so any start will do
-        return 10 * worst * (1 + int(survey.depth[-1])), False
-    return _policy_values(rows, survey, survey.usable), True
+    def _finishing(self, preferred: Mask) -> Ints:
+        """A policy that takes preferred pairs, and others where it must in order to finish."""
+        rows, survey = self.rows, self.survey
+        chosen, finishes = choose(rows, rows.ends, preferred, rows.chance)
+        if rows.discount == 1 and not finishes[survey.order].all():
+            return np.where(finishes, chosen, choose(rows, rows.ends, survey.usable, rows.chance)[0])
+        return chosen
 
+    def _can_trust_sweeps(self, needed_help: bool) -> bool:
+        """Whether episodes are short. A large world that sweeps settle by themselves has shown that they are."""
+        rows = self.rows
+        if rows.discount <= 1 - 1 / _LONG:
+            return True
+        if rows.discount == 1 and not rows.has_chance:  # exact, unless a loop's rewards cancel and its rounding gains
+            return rows.n_states > DENSE or rows.reward.max(where=~rows.ends[rows.next_state], initial=0.0) == 0
+        return rows.n_states > DENSE and not needed_help and rows.chance.min() * _LONG >= 1
 
-def _policy_values(rows: Rows, survey: Survey, preferred: Mask) -> Floats:
-    """The values of a policy that takes preferred pairs, and others where it must in order to finish."""
-    chosen, finishes = choose(rows, rows.ends, preferred, rows.chance)
-    if rows.discount == 1 and not finishes[survey.order].all():
-        chosen = np.where(finishes, chosen, choose(rows, rows.ends, survey.usable, rows.chance)[0])
-    return solve_linear(rows, survey.order, chosen[survey.order])
+    def _sizes(self, magnitudes: Rows, q: Floats) -> Floats:
+        """Where rewards have both signs, and so may cancel. A few sweeps give all the digits that a scale needs."""
+        if self._last_round:
+            return self._last_round.evaluation.sizes
+        greedy = as_mask(self.rows, self._finishing(ties(self.rows, q, ROUNDING)[1]))
+        sweeps = Sweeps(magnitudes, self.survey._replace(usable=greedy), 1e-4)
+        sizes = np.abs(self._values)
+        for _ in sweeps.settle(sizes, 100):
+            pass
+        return np.fmax(sweeps.read_into(sizes), np.abs(self._values))
+
+    def _without_costly_ties(self, last: Round, goals: Mask, best: Mask, chosen: Ints) -> tuple[Mask, Ints]:
+        """A difference as small as rounding is no tie if the policy that the tie rule picks would earn less."""
+        rows, states, (values, _, sizes) = self.rows, self.survey.order, last.evaluation
+        best = best | as_mask(rows, last.chosen)
+        if (chosen == last.chosen).all():
+            return best, chosen
+        chosen = choose(rows, goals, best, rows.chance)[0]
+        earned = evaluate_policy(rows, states, chosen[states]).values
+        if (short := earned < values - TOLERANCE / 10 * sizes - UNDERFLOW).any():
+            advantage, rounding = advantages(rows, last.evaluation)
+            best &= (advantage >= -rounding) | rows.for_pairs(~short) | as_mask(rows, last.chosen)
+            chosen = np.where(short, last.chosen, chosen)
+        return best, chosen

@@ -1,56 +1,114 @@
-"""A fixed policy's values, from its linear equations."""
+"""A fixed policy's values, from its linear equations V = r + γPV."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
 from qldsl.model.rows import Floats, Ints, Rows, runs, sums
+from qldsl.solve.elimination import eliminate
+from qldsl.support import prices
 from qldsl.support.budget import spend
+from qldsl.support.extras import optional
 
 DENSE = 600
 """Up to this many states NumPy solves the equations in less time than SciPy takes to load."""
+UNDERFLOW = 1e-300
+"""Smaller numbers have too few digits to tell apart."""
+_REFINEMENTS = 8
+
+Inverse = Callable[[Floats], Floats]
+"""Solves the equations roughly, for any rewards."""
 
 
-def solve_linear(rows: Rows, states: Ints, pairs: Ints) -> Floats:
-    """Solve V = r + γPV where each of `states` takes its pair and all others are worth 0.
+class Evaluation(NamedTuple):
+    values: Floats
+    fine: Floats
+    """What rounding `values` to doubles left over. It keeps the difference of two close values right."""
+    sizes: Floats
+    """The values that the policy would have if each reward were |reward|."""
 
-    At discount 1 those pairs must finish for certain.
+
+class _Equations:
+    """Written in differences: r − leak × V(s) + Σ weight × (V(next) − V(s)) = 0.
+
+    No chance is then taken from 1, so a tiny chance of leaving keeps all its digits.
     """
-    size = len(states)
-    number = np.full(rows.n_states, -1, np.int32)
-    number[states] = np.arange(size)
-    counts = rows.first_outcome[pairs + 1] - rows.first_outcome[pairs]
-    outcomes = runs(rows.first_outcome[pairs], counts)
-    source, target, chance = (
-        np.repeat(np.arange(size), counts),
-        number[rows.next_state[outcomes]],
-        rows.chance[outcomes],
+
+    def __init__(self, rows: Rows, states: Ints, pairs: Ints) -> None:
+        self.size = size = len(states)
+        number = np.full(rows.n_states, -1, np.int32)
+        number[states] = np.arange(size)
+        counts = rows.first_outcome[pairs + 1] - rows.first_outcome[pairs]
+        outcomes = runs(rows.first_outcome[pairs], counts)
+        source, target = np.repeat(np.arange(size), counts), number[rows.next_state[outcomes]]
+        chance, reward = rows.chance[outcomes], rows.reward[outcomes]
+        self.reward, self.magnitude = sums(source, chance * reward, size), sums(source, chance * np.abs(reward), size)
+        self.leak = rows.leak + rows.discount * sums(source, chance * (target < 0), size)
+        inner = (target >= 0) & (target != source)
+        self.source, self.target, self.weight = source[inner], target[inner], rows.discount * chance[inner]
+        self.diagonal = self.leak + sums(self.source, self.weight, size)
+
+    def residual(self, values: Floats, fine: Floats) -> Floats:
+        rise = (values[self.target] - values[self.source]) + (fine[self.target] - fine[self.source])
+        return self.reward - self.leak * values - self.leak * fine + sums(self.source, self.weight * rise, self.size)
+
+
+def evaluate_policy(rows: Rows, states: Ints, pairs: Ints) -> Evaluation:
+    """Each of `states` takes its pair, and all others are worth 0. At discount 1 the pairs must finish for certain."""
+    equations = _Equations(rows, states, pairs)
+    whole = np.zeros((3, rows.n_states))
+    whole[:, states] = _by_inverse(equations) or eliminate(
+        equations.source, equations.target, equations.weight, equations.leak, equations.reward, equations.magnitude
     )
-    pay = sums(source, chance * rows.reward[outcomes], size)
-    leaves = source != target
-    # Summing what leaves, rather than taking what stays from 1, keeps a tiny chance of leaving exact.
-    diagonal = (1 - rows.discount) + rows.discount * sums(source, chance * leaves, size)
-    inner = leaves & (target >= 0)
-    source, target, weight = source[inner], target[inner], -rows.discount * chance[inner]
+    return Evaluation(*whole)
+
+
+def _by_inverse(equations: _Equations) -> Evaluation | None:
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError, RuntimeError):  # singular, as doubles see it
+        return next(filter(None, (_refined(equations, inverse) for inverse in _inverses(equations))), None)
+    return None
+
+
+def _refined(equations: _Equations, inverse: Inverse) -> Evaluation | None:
+    """Iterative refinement, until each state is right on its own scale. None if the inverse is too rough."""
+    if not np.abs(inverse(equations.leak) - 1).max(initial=0.0) <= 1e-3:  # all chance leaks away in the end
+        return None
+    values, fine = inverse(equations.reward), np.zeros(equations.size)
+    sizes = np.maximum(inverse(equations.magnitude), np.abs(values))
+    for _ in range(_REFINEMENTS):
+        correction = inverse(equations.residual(values, fine))
+        if not np.isfinite(correction).all():
+            break
+        fine += correction
+        rounded = values + fine
+        values, fine = rounded, fine - (rounded - values)
+        if (np.abs(correction) <= 1e-13 * sizes + UNDERFLOW).all():
+            return Evaluation(values + 0.0, fine, sizes)
+    return None
+
+
+def _inverses(equations: _Equations) -> Iterator[Inverse]:
+    """The likeliest to be quick comes first."""
+    size, edges = equations.size, (equations.source, equations.target)
     if size <= DENSE:
-        spend(size**3 // 50 + 10_000)
-        matrix = np.diag(diagonal)
-        np.add.at(matrix, (source, target), weight)
-        return np.linalg.solve(matrix, pay).astype(np.float64, copy=False)
-    return _solve_sparse(diagonal, source, target, weight, pay)
+        spend(prices.SMALL_SOLVE + size**3 // prices.DENSE_PRODUCTS_A_TURN)
+        matrix = np.diag(equations.diagonal)
+        np.subtract.at(matrix, edges, equations.weight)
+        # The transpose needs no pivoting, which would mix large states' rounding into small ones.
+        yield np.linalg.inv(matrix.T).T.__matmul__
+    elif sparse := optional("scipy.sparse"):
+        from scipy.sparse.linalg import bicgstab, splu
 
+        def iterative(reward: Floats) -> Floats:
+            scale = np.abs(reward).max() or 1.0
+            values, failed = bicgstab(system, reward / scale, rtol=1e-8, maxiter=80)
+            return values * (np.nan if failed else scale)
 
-def _solve_sparse(diagonal: Floats, source: Ints, target: Ints, weight: Floats, pay: Floats) -> Floats:
-    from scipy import sparse
-    from scipy.sparse.linalg import bicgstab, splu
-
-    size = len(pay)
-    spend(1000 * (size + len(source)))
-    matrix = sparse.csc_array((weight, (source, target)), shape=(size, size)) + sparse.diags_array(diagonal)
-    if len(source) > size:
-        # A tangled graph mixes fast, and would fill a factorisation in; a map does neither.
-        with np.errstate(all="ignore"):
-            values, _ = bicgstab(matrix, pay, rtol=1e-15, maxiter=60)
-            if np.abs(matrix @ values - pay).max() <= 1e-13 * np.abs(values).max():
-                return values + bicgstab(matrix, pay - matrix @ values, rtol=1e-3, maxiter=60)[0]
-    # The diagonal dominates, so it needs no pivoting, and a symmetric ordering fills in least.
-    factors = splu(matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    return factors.solve(pay)
+        spend(prices.SPARSE_ENTRY * (size + len(equations.source)))
+        system = sparse.diags_array(equations.diagonal) - sparse.csr_array((equations.weight, edges), (size, size))
+        if len(equations.source) > size:  # a tangled graph mixes fast, and would fill a factorisation in
+            yield iterative
+        # The diagonal dominates, so it needs no pivoting, and a symmetric ordering fills in least.
+        yield splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve

@@ -4,15 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from qldsl.learn.sampler import Sampler
 from qldsl.model.model import Model
-from qldsl.model.rows import Ints, Mask
+from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.report import Table
 from qldsl.search.reach import leads_to, reachable
 from qldsl.search.survey import Survey, survey
-from qldsl.settings import TOLERANCE
-from qldsl.solve.exact import optimal_values, table_of
-from qldsl.solve.sweeps import backup
+from qldsl.settings import CLOSE, TOLERANCE
+from qldsl.solve.exact import Solver
 from qldsl.solve.ties import as_mask
 
 
@@ -26,13 +24,26 @@ class Optimum:
         return survey(self.model, self.model.goals)
 
     @cached_property
-    def sampler(self) -> Sampler:
-        return Sampler(self.model, self.survey)
+    def _solution(self) -> tuple[Table, Floats]:
+        return Solver(self.model, self.survey, self.tolerance).finish().table(self.model.goals)
+
+    @property
+    def table(self) -> Table:
+        return self._solution[0]
+
+    @property
+    def sizes(self) -> Floats:
+        """Each state's own scale: the |rewards| that its policy can expect."""
+        return self._solution[1]
 
     @cached_property
-    def table(self) -> Table:
-        values = optimal_values(self.model, self.survey, self.tolerance)
-        return table_of(self.model, self.model.goals, backup(self.model, values), self.tolerance)
+    def leeway(self) -> Floats:
+        """How far each entry of a table may miss and be within 1%. One near zero is judged by the others."""
+        sizes = np.abs(self.table.q)
+        known = sizes[~np.isnan(sizes)]
+        middle = (len(known) - 1) // 2
+        floor = max(1e-4 * np.partition(known, middle)[middle], 1e-8 * known.max()) if len(known) else 0.0
+        return np.maximum(CLOSE * sizes, floor)
 
     @cached_property
     def taken(self) -> Mask:

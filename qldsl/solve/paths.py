@@ -1,16 +1,21 @@
 """The way that a policy takes."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from qldsl.learn.kernels import below, draw
 from qldsl.model.model import Model
-from qldsl.model.rows import Ints, Mask
-from qldsl.report import Path
-from qldsl.search.algorithms import likeliest_route
-from qldsl.search.reach import reachable
-from qldsl.solve.chain import Chain, evenly
+from qldsl.model.rows import Floats, Ints, Mask
+from qldsl.report import Path, Table
+from qldsl.search.algorithms import likeliest_routes
+from qldsl.search.reach import leads_to, reachable
+from qldsl.solve.chain import Chain
+from qldsl.solve.ties import as_mask
+from qldsl.support.chance import below, draw
 
 FEW = 12
+_LINGERING = 100
+"""An agent that takes so many times its route's steps to finish spends its time in a loop, not on that route."""
 
 
 def shown_starts(model: Model, seed: int) -> Ints:
@@ -21,57 +26,77 @@ def shown_starts(model: Model, seed: int) -> Ints:
     return starts if len(starts) <= FEW else starts[:1]
 
 
-def find_paths(model: Model, chosen: Ints, taken: Mask, starts: Ints) -> list[Path]:
-    """Routes follow `chosen`. With chance, success and mean steps are those of splitting over `taken`."""
-    if not model.has_chance:
-        return [_path(model, chosen, _walk(model, chosen, start), None, None) for start in starts.tolist()]
-    chain = Chain(model, model.goals, evenly(model, taken), starts)
-    return [
-        _path(model, chosen, _likeliest(model, chosen, start), success, None if np.isnan(steps) else steps)
-        for start, success, steps in zip(starts.tolist(), chain.success().tolist(), chain.steps().tolist())
-    ]
+def find_paths(model: Model, table: Table, starts: Ints) -> list[Path]:
+    if not model.has_chance and not table.is_mixed:
+        return [_certain_path(model, table.chosen, start) for start in starts.tolist()]
+    weights = as_mask(model, table.chosen).astype(float) if table.chances is None else table.chances
+    chain, routes = Chain(model, model.goals, weights, starts), _Routes(model, weights, table.chosen)
+    return list(map(routes.likeliest, starts.tolist(), chain.success().tolist(), chain.steps().tolist()))
 
 
-def _walk(model: Model, chosen: Ints, start: int) -> list[int]:
-    """Follow each likeliest landing, to a goal, an end, a state with no policy, or a state seen before."""
+def _certain_path(model: Model, chosen: Ints, start: int) -> Path:
+    """To a goal, an end, a state with no policy, or a state seen before."""
+    pairs, goals, landings = chosen.data, model.goals.data, model.next_state[model.first_outcome[:-1][chosen]].data
     route, seen, state = [start], set(), start
-    pairs, goals, first_outcome, next_state = (
-        chosen.data,
-        model.goals.data,
-        model.first_outcome.data,
-        model.next_state.data,
-    )
     while pairs[state] >= 0 and not goals[state] and state not in seen:
         seen.add(state)
-        if model.has_chance:
-            landings = model.landings(pairs[state])
-            state = max(landings, key=lambda landing: landings[landing][0])
-        else:
-            state = next_state[first_outcome[pairs[state]]]
-        route.append(state)
-    return route
+        route.append(state := landings[state])
+    taken = chosen[route[:-1]]
+    return _path(model, route, taken, model.reward[model.first_outcome[taken]].sum())
 
 
-def _likeliest(model: Model, chosen: Ints, start: int) -> list[int]:
-    pairs = np.zeros(model.n_pairs, bool)
-    pairs[chosen[(chosen >= 0) & ~model.goals]] = True
-    reached = reachable(model, np.array([start]), pairs)
-    for stops in (model.goals & reached, model.ends & reached):
-        if stops.any() and not stops[start]:
-            pairs &= model.for_pairs(reached)
-            outcomes = model.for_outcomes(pairs)
-            sources = np.repeat(model.pair_state[pairs], np.diff(model.first_outcome)[pairs])
-            return likeliest_route(sources, model.next_state[outcomes], model.chance[outcomes], start, stops)
-    return _walk(model, chosen, start)
-
-
-def _path(model: Model, chosen: Ints, route: list[int], success: float | None, steps: float | None) -> Path:
-    pairs = chosen[route[:-1]]
-    if model.has_chance:
-        reward = sum(model.landings(pair)[landing][1] for pair, landing in zip(pairs.tolist(), route[1:]))
-    else:
-        reward = model.reward[model.first_outcome[pairs]].sum()
+def _path(model: Model, route: list[int], pairs: Ints, reward: float) -> Path:
     names = model.names(np.array(route))
-    loop = names[route.index(route[-1]) : -1]
-    arrives = bool(model.goals[route[-1]])
-    return Path(names, model.pair_names(pairs), float(reward), arrives, loop, success, steps, route, pairs.tolist())
+    loop, arrives = names[route.index(route[-1]) : -1], bool(model.goals[route[-1]])
+    return Path(names, model.pair_names(pairs), float(reward), arrives, loop, route, pairs.tolist())
+
+
+class _Routes:
+    """A policy's routes under chance, its own included. They stop at a goal, an end, or a state with no policy."""
+
+    def __init__(self, model: Model, weights: Floats, chosen: Ints) -> None:
+        self.model, self.weights, self.chosen = model, weights, chosen
+        self.taken: Mask = (weights > 0) & model.live & model.for_pairs(~model.goals)
+        self.stops: Mask = ~model.over_pairs(np.logical_or, self.taken)
+        self.endless = ~leads_to(model, self.stops, self.taken)
+
+    def likeliest(self, start: int, success: float, steps: float) -> Path:
+        """Of the routes to a goal, if the agent mostly gets to one; else of all, and those into an endless loop too."""
+        model = self.model
+        pairs = self.taken & model.for_pairs(reachable(model, np.array([start]), self.taken) & ~self.endless)
+        outcomes, counts = model.for_outcomes(pairs), np.diff(model.first_outcome)[pairs]
+        sources, chances = (np.repeat(column[pairs], counts) for column in (model.pair_state, self.weights))
+        distance, route_to = likeliest_routes(
+            model.n_states, sources, model.next_state[outcomes], chances * model.chance[outcomes], start
+        )
+        anywhere = np.where(self.stops | self.endless, distance - 1e-6 * model.goals, np.inf).argmin()
+        last = np.where(model.goals, distance, np.inf).argmin() if success >= 0.5 else anywhere
+        route = self._walk_on(route_to(int(last)))
+        if steps > _LINGERING * len(route) and not self.stops[(usual := self._walk_on([start]))[-1]]:
+            route, last = usual, anywhere
+        taken = [self._landings(state)[landing] for state, landing in pairwise(route)]
+        return _path(model, route, np.array([pair for _, pair, _ in taken], int), sum(r for *_, r in taken))._replace(
+            likeliest="route" if last == anywhere else "route to a goal",
+            success=success,
+            mean_steps=None if np.isnan(steps) else steps,
+        )
+
+    def _walk_on(self, route: list[int]) -> list[int]:
+        """Follow each likeliest landing, to a stop or a state seen before."""
+        seen = set(route[:-1])
+        while not self.stops[state := route[-1]] and state not in seen:
+            seen.add(state)
+            landings = self._landings(state)
+            route.append(max(landings, key=lambda landing: landings[landing][0]))
+        return route
+
+    def _landings(self, state: int) -> dict[int, tuple[float, int, float]]:
+        """Each next state's chance, with the pair likeliest to lead there and its reward."""
+        ways: dict[int, list[tuple[float, int, float]]] = {}
+        for pair in sorted(self.model.pairs(state), key=lambda pair: pair != self.chosen[state]):
+            for landing, (chance, reward) in self.model.landings(pair).items() if self.taken[pair] else ():
+                ways.setdefault(landing, []).append((chance * self.weights[pair], pair, reward))
+        return {
+            landing: (sum(way[0] for way in own), *max(own, key=lambda way: way[0])[1:])
+            for landing, own in ways.items()
+        }

@@ -4,10 +4,13 @@ A front moves out from the goal, and behind it only blocks of states whose succe
 swept again. So the work follows the value as it spreads, and stays in the cache.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from qldsl.model.rows import Floats, Rows
 from qldsl.search.survey import Survey
+from qldsl.solve.linear import UNDERFLOW
 from qldsl.support.tiers import Flat, Kernel, word
 
 _BLOCK = 16
@@ -17,8 +20,8 @@ _SLICE = 20_000_000
 """Outcomes between returns to Python, which is where Ctrl-C is heard."""
 
 
-class Settling:
-    """Sweeps until each state's Bellman residual is at most `precision` × max(its |value|, `scale`)."""
+class Sweeps:
+    """Sweeps until no state moves by more than `precision` of its own value."""
 
     def __init__(self, rows: Rows, survey: Survey, precision: float) -> None:
         self._order = survey.order
@@ -34,9 +37,9 @@ class Settling:
         )
         self._rows = first_pair, first_outcome, successor, weight, gain
         original = rows.first_pair, rows.first_outcome, rows.next_state, rows.chance, rows.reward
-        self.sweep_work = rows.n_outcomes + rows.n_pairs
-        self.scale, self.least_best = _renumber(
-            self.sweep_work, original, rows.discount, survey.usable, survey.order, number, self._rows
+        self._sweep_work = rows.n_outcomes + rows.n_pairs
+        self.least_best = _renumber(
+            self._sweep_work, original, rows.discount, rows.leak, survey.usable, survey.order, number, self._rows
         )
         blocks = -(-size // _BLOCK)
         first, stamp = np.zeros(blocks + 2, np.uint32), np.full(blocks, -1, np.int32)
@@ -48,24 +51,28 @@ class Settling:
         self._dirty, self._drift = np.ones(blocks, bool), np.zeros(blocks)
         self._front = 0
 
-    def restart(self, values: Floats) -> None:
+    @property
+    def is_settled(self) -> bool:
+        return not self._dirty.any()
+
+    def read_into(self, values: Floats) -> Floats:
+        """`values`, with those of the states swept; NaN for those that the front has not come to."""
+        values[self._order] = self._values[:-1]
+        values[self._order[self._front * _BLOCK :]] = np.nan
+        return values
+
+    def settle(self, values: Floats, sweeps: int) -> Iterator[int]:
+        """From these values, work for at most about so many whole sweeps. Yields the updates of each slice."""
         self._values[:-1] = values[self._order]
         self._dirty[:] = True
-
-    def read_into(self, values: Floats) -> None:
-        values[self._order] = self._values[:-1]
-
-    def settle(self, sweeps: int) -> bool:
-        """Work for about so many whole sweeps, and say whether the values have settled."""
-        left, piece = sweeps * self.sweep_work, 4 * self.sweep_work
-        while left > 0 and self._dirty.any():
-            piece = min(2 * piece, left, max(_SLICE, self.sweep_work))
-            state = self._values, self._dirty, self._drift
-            self._front = _settle(
-                piece, self._rows, self._links, state, self._precision, self.scale, self._front, piece
+        state, done = (self._values, self._dirty, self._drift), 0
+        while (done < sweeps * self._sweep_work or self._front < len(self._dirty)) and not self.is_settled:
+            work = min(1 + done // 3, max(_SLICE, self._sweep_work))
+            self._front, updates, spent = _settle(
+                work, self._rows, self._links, state, self._precision, self._front, work
             )
-            left -= piece
-        return not self._dirty.any()
+            done += spent
+            yield updates
 
 
 def backup(rows: Rows, values: Floats) -> Floats:
@@ -77,24 +84,25 @@ def backup(rows: Rows, values: Floats) -> Floats:
 
 
 @Kernel
-def _settle(rows: Flat, links: Flat, state: Flat, precision: float, scale: float, front: int, work: int) -> int:
+def _settle(rows: Flat, links: Flat, state: Flat, precision: float, front: int, work: int) -> tuple[int, int, int]:
     first_pair, first_outcome, successor, weight, gain = rows
     first_reader, readers, depth = links
     values, dirty, drift = state
     size, blocks, lowest = len(values) - 1, len(dirty), 0
-    while lowest < blocks and work > 0:
+    updates = spent = 0
+    while lowest < blocks and spent < work:
         if front < blocks:
             reach = depth[front] + _STRIDE
             while front < blocks and depth[front] < reach:
                 front += 1
         start, lowest = lowest, front
-        work -= 1 + (front - start) // 8
+        spent += 1 + (front - start) // 8
         for block in range(start, front):
             if not dirty[block]:
                 continue
             dirty[block] = False
             begin, end = word(block * _BLOCK), word(min(block * _BLOCK + _BLOCK, size))
-            moved, largest = 0.0, scale
+            moved = 0.0
             for here in range(begin, end):
                 best = -np.inf
                 for pair in range(first_pair[here], first_pair[word(here + 1)]):
@@ -102,42 +110,42 @@ def _settle(rows: Flat, links: Flat, state: Flat, precision: float, scale: float
                     for outcome in range(first_outcome[pair], first_outcome[word(pair + 1)]):
                         value += weight[outcome] * values[successor[outcome]]
                     best = max(best, value)
-                moved = max(moved, abs(best - values[here]))
-                largest = max(largest, abs(best))
+                moved = max(moved, abs(best - values[here]) / (abs(best) + UNDERFLOW / precision))
                 values[here] = best
-            work -= _BLOCK + first_outcome[first_pair[end]] - first_outcome[first_pair[begin]]
+            updates += int(first_pair[end]) - int(first_pair[begin])
+            spent += _BLOCK + int(first_outcome[first_pair[end]]) - int(first_outcome[first_pair[begin]])
             drift[block] += moved
-            if drift[block] > precision * largest:
+            if drift[block] > precision:
                 drift[block] = 0.0
                 for index in range(first_reader[block], first_reader[block + 1]):
                     dirty[readers[index]] = True
                     lowest = min(lowest, readers[index])
-    return front
+    return front, updates, spent
 
 
 @Kernel
 def _renumber(
-    original: Flat, discount: float, usable: Flat, order: Flat, number: Flat, rows: Flat
-) -> tuple[float, float]:
+    original: Flat, discount: float, leak: float, usable: Flat, order: Flat, number: Flat, rows: Flat
+) -> float:
     """Copy the usable rows in order, with each self-loop solved: Q = (r + γ Σ p V) / (1 − γ p_self).
 
-    Returns a lower bound on the largest |value|, and the least of the states' best rewards.
+    Returns the least of the states' best rewards.
     """
     old_pair, old_outcome, next_state, chance, reward = original
     first_pair, first_outcome, successor, weight, gain = rows
     pairs = outcomes = 0
-    scale, least_best = 0.0, 0.0
+    least_best = 0.0
     for here in range(len(order)):
         state, best = order[here], -np.inf
         for pair in range(old_pair[state], old_pair[state + 1]):
             if not usable[pair]:
                 continue
-            pay = leaving = 0.0
+            reward_now = leaving = 0.0
             for outcome in range(old_outcome[pair], old_outcome[pair + 1]):
-                pay += chance[outcome] * reward[outcome]
+                reward_now += chance[outcome] * reward[outcome]
                 if next_state[outcome] != state:
                     leaving += chance[outcome]
-            kept = (1 - discount) + discount * leaving
+            kept = leak + discount * leaving
             if kept == 0:  # staying for ever, undiscounted, is no way to finish
                 continue
             for outcome in range(old_outcome[pair], old_outcome[pair + 1]):
@@ -145,13 +153,13 @@ def _renumber(
                     successor[outcomes] = number[next_state[outcome]]
                     weight[outcomes] = discount * chance[outcome] / kept
                     outcomes += 1
-            gain[pairs] = pay / kept
-            best = max(best, pay)
+            gain[pairs] = reward_now / kept
+            best = max(best, reward_now)
             pairs += 1
             first_outcome[pairs] = outcomes
         first_pair[here + 1] = pairs
-        scale, least_best = max(scale, abs(best) / 2), min(least_best, best)
-    return scale, least_best
+        least_best = min(least_best, best)
+    return least_best
 
 
 @Kernel

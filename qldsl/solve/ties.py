@@ -4,14 +4,22 @@ import numpy as np
 
 from qldsl.model.rows import Floats, Ints, Mask, Rows
 from qldsl.search.reach import UNREACHED, Backward
+from qldsl.solve.linear import UNDERFLOW
 from qldsl.support.tiers import Flat, Kernel
 
+ROUNDING = 4e-15
+"""What a few operations on doubles may lose, as a share of their size."""
 
-def ties(rows: Rows, q: Floats, tolerance: float) -> tuple[Floats, Mask]:
-    """Each state's best value, and the pairs within ten tolerances of it. A NaN is never best."""
+
+def ties(rows: Rows, q: Floats, share: float = 16 * ROUNDING) -> tuple[Floats, Mask]:
+    """Each state's best value, and the pairs within this share of it. A NaN is never best."""
     values = rows.over_pairs(np.fmax, q)
-    largest = np.fmax.reduce(np.abs(values), initial=0.0)
-    return values, (q >= rows.for_pairs(values - 10 * tolerance * largest)) & rows.live
+    return values, (q >= rows.for_pairs(values - share * np.abs(values) - UNDERFLOW)) & rows.live
+
+
+def ties_within(rows: Rows, q: Floats, rounding: Floats) -> Mask:
+    """The pairs that may be best, if each Q may be off by its own rounding."""
+    return (q + rounding + UNDERFLOW >= rows.for_pairs(rows.over_pairs(np.fmax, q - rounding))) & rows.live
 
 
 def choose(rows: Rows, goals: Mask, tied: Mask, frequency: Floats) -> tuple[Ints, Mask]:

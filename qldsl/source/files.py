@@ -1,4 +1,4 @@
-"""Reading within limits, and writing all or nothing."""
+"""Reading files, within limits."""
 
 import os
 import stat
@@ -63,22 +63,3 @@ def decode(data: bytes, name: str) -> Source:
     line, column = before.position(len(before.text))
     hint = "save it as plain text with the encoding UTF-8, which most editors offer under Save As"
     raise WorldError([Diagnostic("error", "this file is not UTF-8 text", name, line, column, column, hint=hint)])
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """The file is either whole and new, or as it was. A link is followed, and permissions are kept."""
-    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-        path.write_bytes(data)
-        return
-    real = path.resolve()
-    draft = real.with_name(f".qldsl-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if real.exists():
-            draft.chmod(stat.S_IMODE(real.stat().st_mode))
-        draft.replace(real)
-    finally:
-        draft.unlink(missing_ok=True)

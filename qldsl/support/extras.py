@@ -1,5 +1,6 @@
 """Optional dependencies."""
 
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -14,3 +15,12 @@ def require(module: str, extra: str, purpose: str) -> Any:
         raise UsageError(
             f'{purpose} needs the extra `{extra}`; in a checkout of qldsl, run: pip install ".[{extra}]"'
         ) from None
+
+
+@cache
+def optional(module: str) -> Any:
+    """A module that only makes things faster or finer, or None where it cannot be had."""
+    try:
+        return import_module(module)
+    except ImportError:
+        return None

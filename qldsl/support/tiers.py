@@ -2,42 +2,60 @@
 
 Importing Numba costs more than a whole small job. A kernel allocates nothing, mutates its arrays in
 place and returns scalars, so both tiers give the same bits and a run may change tier between calls.
-Numba's disk cache notices edits to a kernel's own file only: keep its helpers there.
+Without Numba, kernels stay interpreted. Its disk cache notices edits to a kernel's own file only.
 """
 
 import logging
-import sys
 import threading
 from collections.abc import Callable
+from dataclasses import make_dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from qldsl.support.budget import spend
+from qldsl.support.extras import optional
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Flat = Any
-"""A flat array as a kernel sees it: a memoryview when interpreted, an ndarray when compiled."""
+"""A flat array as a kernel sees it: a memoryview or a list when interpreted, an ndarray when compiled."""
 
 PATIENCE = 1_500_000
 """The work, in simple loop turns, that is interpreted in about the time that Numba takes to load."""
 
 _log = logging.getLogger("qldsl")
 _lock = threading.RLock()
-_unregistered: list[Callable[..., Any]] = []
-_interpreted_work = 0
+_unregistered: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
+_work_so_far = 0
 
 
 def helper(function: Function) -> Function:
     """Mark a function that kernels call."""
-    _unregistered.append(function)
-    return function
+    return compiled_as(function)(function)
 
 
+def compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Mark a helper that does what `twin` does, in a way that suits the interpreter. Compiled code calls the twin."""
+
+    def mark(function: Function) -> Function:
+        _unregistered.append((function, twin))
+        return function
+
+    return mark
+
+
+@compiled_as(lambda number: np.uint64(number))
 def word(number: int) -> int:
-    """The number as an unsigned 64-bit word: a mask when interpreted, and a free cast when compiled."""
+    """The number as an unsigned 64-bit word."""
     return number & 0xFFFF_FFFF_FFFF_FFFF
+
+
+@cache
+def record_type(fields: type) -> Any:
+    """What stands for a NamedTuple when interpreted: a class with slots, which is read three times as fast."""
+    slotted = make_dataclass(fields.__name__, fields._fields, slots=True, eq=False, repr=False)  # type: ignore[attr-defined]
+    return compiled_as(lambda *values: fields(*values))(slotted)
 
 
 class Kernel:
@@ -49,63 +67,85 @@ class Kernel:
         self._work = 0
 
     def __call__(self, work: int, *arguments: Any) -> Any:
-        global _interpreted_work
+        global _work_so_far
         spend(work)
         if self._compiled is None:
             self._work += work
+            _work_so_far += work
             # Each kernel must earn its own compilation, which takes a second when the cache is cold.
-            earned = self._work >= PATIENCE // 20
-            if not (earned and ("numba" in sys.modules or _interpreted_work + work >= PATIENCE)):
-                _interpreted_work += work
-                return self.function(*_as_views(arguments))
+            if self._work < PATIENCE // 20 or _work_so_far < PATIENCE or not _numba():
+                return _interpret(self.function, work, arguments)
             with _lock:
                 self._compiled = self._compiled or _compile(self.function, arguments)
         return self._compiled(*arguments)
 
 
-def _as_views(argument: Any) -> Any:
-    """Interpreted, a memoryview is indexed twice as fast as an ndarray, and gives Python's own numbers."""
-    if isinstance(argument, tuple):
-        return tuple(map(_as_views, argument))
-    return argument.data if isinstance(argument, np.ndarray) else argument
+def _interpret(function: Callable[..., Any], work: int, arguments: tuple[Any, ...]) -> Any:
+    """A memoryview is indexed twice as fast as an ndarray, and a list twice as fast again, once it is made."""
+    copies = []
+
+    def plain(argument: Any) -> Any:
+        if isinstance(argument, tuple):
+            parts = map(plain, argument)
+            return tuple(parts) if type(argument) is tuple else record_type(type(argument))(*parts)
+        if not isinstance(argument, np.ndarray):
+            return argument
+        if not 0 < 20 * len(argument) < work or not argument.flags.writeable:
+            return argument.data
+        copies.append((argument, argument.tolist()))
+        return copies[-1][1]
+
+    try:
+        return function(*plain(arguments))
+    finally:
+        for array, copy in copies:
+            array[:] = copy
 
 
 def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     numba = _numba()
     while _unregistered:
-        numba.extending.register_jitable(_nrt=False, error_model="numpy", forceinline=True)(_unregistered.pop())
+        _register(numba, *_unregistered.pop())
     signature = tuple(map(numba.typeof, arguments))
     options = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    try:
-        compiled = numba.njit(cache=True, **options)(function)
+    with numba.core.event.install_listener("numba:compile", _announcer()):
         try:
+            compiled = numba.njit(cache=True, **options)(function)
+            try:
+                compiled.compile(signature)
+            except Exception:  # a damaged cache fails in any way that unpickling can
+                compiled.recompile()  # this empties it
+                compiled.compile(signature)
+        except (RuntimeError, OSError):  # no cache folder can be written
+            compiled = numba.njit(**options)(function)
             compiled.compile(signature)
-        except Exception:  # a damaged cache fails in any way that unpickling can
-            compiled.recompile()  # this empties it
-            compiled.compile(signature)
-    except (RuntimeError, OSError):  # no cache folder can be written
-        compiled = numba.njit(**options)(function)
-        compiled.compile(signature)
     return compiled
 
 
 @cache
 def _numba() -> Any:
-    import numba
-    import numba.extending
-    from numba.core import event
+    numba = optional("numba")
+    return None if numba is None or numba.config.DISABLE_JIT else numba
 
-    class Announcer(event.Listener):
+
+def _register(numba: Any, function: Callable[..., Any], twin: Callable[..., Any]) -> None:
+    options = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+    numba.extending.overload(function, jit_options=options, strict=False)(lambda *arguments, **keywords: twin)
+
+
+@cache
+def _announcer() -> Any:
+    from numba.core.event import Listener
+
+    class Announcer(Listener):
         announced = False
 
         def on_start(self, started: Any) -> None:
-            if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("qldsl."):
+            if not self.announced:
                 self.announced = True
                 _log.info("compiling for speed; later runs reuse the result")
 
         def on_end(self, ended: Any) -> None:
             pass
 
-    event.register("numba:compile", Announcer())
-    numba.extending.overload(word, jit_options={"forceinline": True})(lambda number: lambda number: np.uint64(number))
-    return numba
+    return Announcer()

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Set
 
-from qldsl.settings import OTHER_NAMES, SETTINGS
+from qldsl.methods import SETTINGS
+from qldsl.settings import OTHER_NAMES
 from qldsl.source.diagnostics import LINE_END, Problems, Source
 from qldsl.support.words import closest, listed, quoted
 from qldsl.syntax.statements import Broken

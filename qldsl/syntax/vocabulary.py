@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from qldsl.methods import METHODS
+
 
 class Entry(NamedTuple):
     meaning: str
@@ -114,13 +116,7 @@ CLAUSES = {
 }
 """The trailing clauses that each statement takes."""
 
-METHOD_MEANINGS = {
-    "q-learning": "Learns the best policy's values, whatever it does while it explores.",
-    "sarsa": "Learns the values of the policy that it follows, exploration included.",
-    "expected-sarsa": "Sarsa that averages over its next action instead of sampling it.",
-    "double-q": "Two tables, one to pick the next action and one to value it, against overestimates.",
-    "dyna-q": "Q-learning that also replays remembered steps, `planning` of them after each real one.",
-}
+METHOD_MEANINGS = {name: method.meaning for name, method in METHODS.items()}
 
 MOVE_SETS = {
     "4": "The moves up, right, down and left. This is the default.",

@@ -57,7 +57,7 @@ def test_a_budget_replaces_a_budget_and_what_went_with_it():
         ({"rate": 2}, "between 0 and 1"),
         ({"episodes": 1.5}, "whole"),
         ({"episodes": 5, "steps": 5}, "only one"),
-        ({"planning": 5}, "only dyna-q"),
+        ({"planning": 5}, "only for dyna-q"),
         ({"method": "sarza"}, "did you mean `sarsa`"),
         ({"learner": "nobody"}, "only replace, blend and scrambled"),
         ({"rate": float("nan")}, "cannot be"),

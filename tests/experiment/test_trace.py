@@ -5,8 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from qldsl.settings import METHODS
-from tests.support import HOUSE, WORLDS, cli, gallery
+from tests.support import HOUSE, ONE_STEP, WORLDS, cli, gallery
 
 
 def test_routes_print_their_arithmetic():
@@ -22,7 +21,7 @@ def test_a_first_route_changes_only_its_last_entry(learner, value):
     assert (q[1, 5], np.count_nonzero(q)) == (value, 1)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ONE_STEP)
 @pytest.mark.parametrize("route", ["up,right,down", "(0,3), UP, (1,2), down", [(0, 3), (0, 2), "right", "down"]])
 def test_every_method_follows_a_route_on_a_grid(method, route):
     steps = [step for step in gallery("cliff").trace([route], method).steps if not step.planned]

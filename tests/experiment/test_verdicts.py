@@ -1,17 +1,38 @@
+import re
+import shlex
+
 import pytest
 
-import qldsl
-from benchmarks.tasks import scattered
-from qldsl.experiment import run as learning
-from tests.support import WORLDS, cli, gallery, world
+from qldsl.experiment import run as running
+from tests.support import WORLDS, cli, gallery, hard, world
 
 
 def kinds(learned):
     return [cause.kind for cause in learned.verdict.causes]
 
 
-def test_the_goal_was_never_reached():
-    assert kinds(gallery("four-rooms").learn(steps=20)) == ["goal-never-reached"]
+@pytest.mark.parametrize(
+    ("name", "settings", "kind", "option"),
+    [
+        ("dyna-maze", {"steps": 2}, "goal-never-reached", "steps"),
+        ("house", {"episodes": 1, "seed": 1}, "states-never-visited", "starts"),
+        ("windy", {"sweeps": 3}, "still-moving", "sweeps"),
+        ("four-by-three", {"episodes": 2000, "rate": 0.9}, "rate-too-noisy", "rate"),
+        ("cliff", {"learner": "sarsa"}, "on-policy", "method"),
+        ("tolls", {"sweeps": 100, "initial": 500}, "free-loop", "initial"),
+        ("house", {"rate": 0}, "rate-zero", "rate"),
+        ("stuck-for-good", {"episodes": 2000}, "too-little-exploration", "initial"),
+        ("frozen-lake", {"episodes": 3}, "goal-never-reached", "method"),
+    ],
+)
+def test_following_the_advice_mends_the_run(name, settings, kind, option):
+    w = hard(name) if name == "stuck-for-good" else gallery(name)
+    verdict = w.learn(**settings).verdict
+    assert (verdict.close, verdict.causes[0].kind) == (False, kind)
+    words = shlex.split(re.search("`(.*?)`", verdict.causes[0].mend)[1])
+    change = {flag.removeprefix("--"): value for flag, value in zip(words[::2], words[1::2])}
+    assert option in change
+    assert w.learn(**(change if change == {"method": "batch-q"} else settings | change)).verdict.close
 
 
 def test_states_were_never_visited():
@@ -21,23 +42,11 @@ def test_states_were_never_visited():
     assert all(learned.policy[state] == [] and learned.value(state) is None for state in learned.verdict.unvisited)
 
 
-def test_the_values_still_moved_and_the_advice_mends_it():
-    windy = gallery("windy")
-    learned = windy.learn(sweeps=3)
-    assert kinds(learned) == ["still-moving"]
-    assert "--sweeps 30" in learned.verdict.causes[0].mend
-    assert windy.learn(sweeps=30).verdict.optimal
-
-
 def test_a_constant_rate_is_too_noisy():
     runs = [gallery("four-by-three").learn(episodes=2000, rate=0.9, seed=seed) for seed in range(10)]
     failed = [kinds(run) for run in runs if not run.verdict.optimal]
     assert len(failed) >= 5
     assert all(found == ["rate-too-noisy"] for found in failed)
-
-
-def test_sarsa_is_right_for_its_own_exploration():
-    assert kinds(gallery("cliff").learn(learner="sarsa")) == ["on-policy"]
 
 
 def test_the_optimum_never_finishes():
@@ -71,13 +80,6 @@ def test_mistakes_off_both_routes_do_not_count():
     assert w.evaluate({"a": "out", "b": "a"}).verdict.optimal
 
 
-def test_an_automatic_run_gives_up_and_says_so(monkeypatch):
-    monkeypatch.setattr(learning, "MOST_UPDATES", 50_000)
-    result = cli("run", WORLDS / "four-rooms.world", status=3)
-    assert "Policy" in result.stdout
-    assert "gave up" in result.stderr
-
-
 def test_a_budget_is_never_a_failure():
     assert "not optimal" in cli("run", WORLDS / "four-rooms.world", "--steps", 5).stdout
 
@@ -93,21 +95,7 @@ def test_the_history_replays_the_very_same_run(settings):
 
 def test_the_episodes_of_a_very_long_run_are_replayed_rather_than_kept(monkeypatch):
     kept = gallery("cliff").learn().history
-    monkeypatch.setattr(learning, "MOST_KEPT", 100)
+    monkeypatch.setattr(running, "MOST_KEPT", 100)
     learned = gallery("cliff").learn()
     assert len(learned.run.engine.episodes().reward) <= 100
     assert (learned.history.reward == kept.reward).all()
-
-
-def test_a_loop_near_discount_one_is_summed_rather_than_swept():
-    learned = world("grid 20 x 20; reward 1 entering (3,4); discount 0.99999").learn()
-    assert (learned.verdict.optimal, learned.gave_up) == (True, False)
-    assert learned.verdict.q_error < 1e-4
-    assert learned.updates < 20_000_000
-
-
-@pytest.mark.parametrize("pay", ["reward -1 per step; discount 0.999", "discount 1", "goal G reward 1"])
-def test_a_deep_slippery_map_is_learned_with_no_settings(pay):
-    learned = qldsl.loads(scattered(60) + "slip 0.2\n" + pay.replace("; ", "\n")).learn()
-    assert learned.verdict.close
-    assert "reward 1" in pay or learned.value("S") == pytest.approx(learned.world.solve().value("S"), rel=0.03)

@@ -7,8 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from qldsl.settings import METHODS
-from tests.support import gallery, world
+from tests.support import ONE_STEP, gallery, world
 
 
 def textbook(w, method, steps, rate, policy):
@@ -47,7 +46,7 @@ def softmax(row):
     return [math.exp(value / 2) / sum(math.exp(other / 2) for other in row) for value in row]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ONE_STEP)
 @pytest.mark.parametrize("name", ["exits", "house"])
 @pytest.mark.parametrize(
     ("settings", "rate", "policy"),

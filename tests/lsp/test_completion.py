@@ -1,6 +1,6 @@
 import pytest
 
-from qldsl.settings import METHODS, SETTINGS
+from qldsl.methods import METHODS, SETTINGS
 from qldsl.syntax.vocabulary import STATEMENTS
 
 DECLARED = 'rooms hall, "back yard"; param p = 1; var lamp = off, on; item key at hall; '

@@ -1,7 +1,8 @@
 """Reads `learn` blocks, by the table in `qldsl.settings`."""
 
 from qldsl.compiler.resolve.numbers import Numbers
-from qldsl.settings import METHODS, OTHER_NAMES, SETTINGS, Learner, Value
+from qldsl.methods import METHODS, SETTINGS, Learner
+from qldsl.settings import OTHER_NAMES, Value
 from qldsl.support.words import listed
 from qldsl.syntax import statements as st
 
@@ -13,7 +14,13 @@ def read_learners(numbers: Numbers) -> list[Learner]:
         method = block.method.text.lower()
         if method not in METHODS:
             message = f"there is no method `{block.method.text}`"
-            problems.unknown(block.method.span, message, method, METHODS, f"the methods are {listed(METHODS)}")
+            problems.unknown(
+                block.method.span,
+                message,
+                method,
+                METHODS,
+                f"the methods are {listed(list(METHODS), most=len(METHODS))}",
+            )
         name = block.name.text if block.name and numbers.scope.is_well_formed(block.name) else method
         if name in learners:
             span = (block.name or block.method).span

@@ -1,43 +1,75 @@
 """Someone's Q table or policy for a known world, in CSV."""
 
+import csv
+import io
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Container, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from qldsl.formats.read.reading import Misread
 from qldsl.formats.read.sheet import Row, Sheet, label
-from qldsl.support.words import listed
+from qldsl.support.words import inert, listed
 
 _POLICY_HEADER = re.compile(r'^"?state"? *([,;\t]) *"?(best|action|policy)"? *(\1.*)?$', re.IGNORECASE | re.MULTILINE)
 
 
-class QTable(NamedTuple):
+class Labelled(NamedTuple):
     states: Sequence[str]
     actions: Sequence[str]
-    rows: list[list[float]]
+    rows: Any
 
 
-def read_answer(text: str, states: Sequence[str], actions: Sequence[str]) -> QTable | dict[str, list[str]]:
+def read_answer(text: str, states: Sequence[str], actions: Sequence[str]) -> Labelled | dict[str, list[str]]:
     """A table of numbers, whose missing labels are the world's; or for each state, the actions listed."""
-    header = _POLICY_HEADER.search(text)
-    if header and header[2] not in actions:
+    with suppress(csv.Error, ValueError, KeyError):
+        return _as_written(text, states, actions)
+    known, header = {*states, *actions}, _POLICY_HEADER.search(text)
+    if header and not (header[2] in actions and header[0].count(header[1]) >= len(actions)):
         sheet = Sheet(text[header.end() :], header[1])
         return {
-            sheet.name(row.cells[0]): [label(name) for cell in row.cells[1:] for name in cell.split("; ") if name]
+            _name(sheet, row.cells[0], known): [label(name) for cell in row.cells[1:] for name in _listed(cell, known)]
             for row in sheet.rows
             if row.extent
         }
     return _table(Sheet(text), states, actions)
 
 
-def _table(sheet: Sheet, states: Sequence[str], actions: Sequence[str]) -> QTable:
+def _as_written(text: str, states: Sequence[str], actions: Sequence[str]) -> Labelled | dict[str, list[str]]:
+    """A table just as qldsl writes it, in which no name needs guessing at. Raises an error for any other."""
+    header, *rows = csv.reader(io.StringIO(text))
+    action_of = {inert(action): action for action in ("stay", *actions)}
+    if [row[0] for row in rows if len(row) == len(header)] != list(map(inert, states)) or len(rows) > len(states):
+        raise ValueError
+    with suppress(ValueError):
+        if header[1:] == list(map(inert, actions)):
+            return Labelled(states, actions, [[float(cell or "nan") for cell in row[1:]] for row in rows])
+    if header[1:] != ["best", "tied"]:
+        raise ValueError
+    return {
+        state: [action_of[name] for name in [best] * bool(best) + _listed(tied)]
+        for state, (_, best, tied) in zip(states, rows)
+    }
+
+
+def _listed(cell: str, known: Container[str] = ()) -> list[str]:
+    """The names in a cell, between semicolons. One may be quoted, as in CSV."""
+    parts = re.findall(r'"((?:[^"]|"")*)"|([^;\s][^;]*)', cell)
+    return [cell] if label(cell) in known else [quoted.replace('""', '"') or bare for quoted, bare in parts]
+
+
+def _name(sheet: Sheet, cell: str, known: Container[str]) -> str:
+    return label(cell) if label(cell) in known else sheet.name(cell)
+
+
+def _table(sheet: Sheet, states: Sequence[str], actions: Sequence[str]) -> Labelled:
     rows = [row for row in sheet.rows if row.extent]
     if not rows:
         raise Misread("this file is empty")
     # Titles and notes are rows with no number, or less than half as wide as the table.
     widest = max(row.extent for row in rows)
     known = {*states, *actions}
-    rows = [row for row in rows if 2 * row.extent > widest or sheet.name(row.cells[0]) in known] or rows
+    rows = [row for row in rows if 2 * row.extent > widest or _name(sheet, row.cells[0], known) in known] or rows
     while len(rows) > 2 and not any(
         sheet.is_number(cell) or cell in known for cell in rows[0].cells + rows[1].cells[1:]
     ):
@@ -49,7 +81,7 @@ def _table(sheet: Sheet, states: Sequence[str], actions: Sequence[str]) -> QTabl
     _check_widths(rows[may_lack_corner:], columns[-1] + 1)
 
     def names(row: Row, among: Sequence[int]) -> list[str]:
-        return [sheet.name(row.cells[column]) for column in among if column < len(row.cells)]
+        return [_name(sheet, row.cells[column], known) for column in among if column < len(row.cells)]
 
     first = names(rows[0], columns)
     has_labels = len(columns) > len(actions) or all(sheet.is_word(row.cells[columns[0]]) for row in rows[1:])
@@ -64,7 +96,7 @@ def _table(sheet: Sheet, states: Sequence[str], actions: Sequence[str]) -> QTabl
             f"{len(states)} states ({listed(states)}) × {len(actions)} actions ({listed(actions)})"
         )
     _check_widths(body[:1], columns[-1] + 1)
-    return QTable(
+    return Labelled(
         [names(row, columns[:1])[0] for row in body] if has_labels else states,
         first[-len(figures) :] if has_header else actions,
         [sheet.numbers(row, figures) for row in body],

@@ -2,11 +2,12 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from qldsl.render.tables import best_actions, by_pair, matrix, numerals
+from qldsl.render.tables import best_actions, by_pair, matrix, numerals, verdict_fields
 from qldsl.report import ComparisonReport, Estimate, Report, Trace, Update
 from qldsl.support.words import inert
 
@@ -53,6 +54,11 @@ def _cells(row: Iterable[object]) -> list[object]:
     ]  # fmt: skip
 
 
+def _list(names: Sequence[str]) -> str:
+    """Names in one cell. One that would not split off cleanly is quoted, as in CSV."""
+    return "; ".join('"' + n.replace('"', '""') + '"' if re.search('[;"]|^ ', n) else n for n in map(inert, names))
+
+
 def _number(value: float) -> str:
     return repr(value + 0.0).removesuffix(".0")
 
@@ -65,16 +71,17 @@ def _section(report: Report, name: str) -> Iterator[Sequence[object]]:
         yield from map(_cells, zip(range(len(path.states)), path.states, [*path.actions, ""]))
         return
     if name == "verdict" and (verdict := report.verdict):
-        yield "optimal", "loss", "wrong", "unvisited", "q_error", "updates"
-        yield _cells("; ".join(value) if isinstance(value, list) else value for value in verdict[:6])
+        fields = verdict_fields(verdict)
+        yield list(fields)
+        yield [_list(value) if isinstance(value, list) else _cells([value])[0] for value in fields.values()]
         return
     if name == "values":
         columns = [["value", *numerals(report.table.values, _number, "")]]
-    elif name == "policy":
+    elif name == "policy" and not report.table.is_mixed:
         best = best_actions(model, report.table, np.arange(model.n_states))
         columns = [
             ["best", *(inert(actions[0]) if actions else "" for actions in best)],
-            ["tied", *(inert("; ".join(actions[1:])) for actions in best)],
+            ["tied", *(_list(actions[1:]) for actions in best)],
         ]
     else:
         columns = matrix(model, numerals(by_pair(report, name), _number, ""), "0" if name == "allowed" else "")

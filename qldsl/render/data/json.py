@@ -7,7 +7,7 @@ import numpy as np
 
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats
-from qldsl.render.tables import best_actions, by_pair, numerals
+from qldsl.render.tables import best_actions, by_pair, numerals, verdict_fields
 from qldsl.report import FORMAT_VERSION, ComparisonReport, Report, Trace
 from qldsl.support.words import UNPRINTABLE
 
@@ -45,7 +45,8 @@ def _list(entries: list[str]) -> str:
 
 def _sections(report: Report) -> dict[str, str]:
     keys = _keys(report.model) if set(report.sections) - {"path", "verdict"} else []
-    return {name: _section(report, name, keys) for name in report.sections}
+    names = [*report.sections, *["chances"] * ("policy" in report.sections and report.table.is_mixed)]
+    return {name: _section(report, name, keys) for name in names}
 
 
 def _section(report: Report, name: str, keys: list[str]) -> str:
@@ -57,7 +58,7 @@ def _section(report: Report, name: str, keys: list[str]) -> str:
             {key: getattr(path, key) for key in fields + ["success", "mean_steps"] * (path.success is not None)}
         )
     if name == "verdict" and (verdict := report.verdict):
-        found = {key: getattr(verdict, key) for key in ("optimal", "loss", "wrong", "unvisited", "q_error", "updates")}
+        found = verdict_fields(verdict)
         return _encode(found | ({"causes": [cause._asdict() for cause in verdict.causes]} if verdict.causes else {}))
     if name == "values":
         return _joined(keys, _numbers(report.table.values)) + "\n  }"

@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 
-from qldsl.render.tables import best_actions, numerals, printed_matrix
+from qldsl.render.tables import action_texts, numerals, policy_heading, printed_matrix
 from qldsl.render.text import sections as text
 from qldsl.report import Report
 from qldsl.support.budget import spend
@@ -64,7 +64,7 @@ def table(columns: Sequence[Sequence[str]], bold: Iterable[tuple[int, int]] = ()
 
 def _matrix(report: Report, name: str) -> str:
     model = report.model
-    best = np.flatnonzero(report.table.best & (name == "q"))
+    best = np.flatnonzero(report.table.best & (name == "q" and report.table.chances is None))
     bold = zip((model.pair_column[best] + 1).tolist(), (model.pair_state[best] + 1).tolist())
     return table(printed_matrix(report, name), bold)
 
@@ -75,7 +75,7 @@ def _by_room(report: Report, name: str) -> str:
     if name == "values":
         title, entries = "V", numerals(found.values[states], figure, "")
     else:
-        title, entries = "best", [", ".join(actions) for actions in best_actions(model, found, states)]
+        title, entries = policy_heading(found), action_texts(report, states, ", ".join)
     kinds = [model.goals & model.ends, model.ends, found.unknown]
     reasons = np.select([kind[states] for kind in kinds], ["(goal)", "(trap)", "?"], "(cannot finish)").tolist()
     column = [entry or reason for entry, reason in zip(entries, reasons)]

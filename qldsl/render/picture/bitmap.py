@@ -61,11 +61,13 @@ def bitmap_panel(scene: Scene, table: Table, layer: int, *, with_path: bool) -> 
     if scene.shows("policy"):
         across, down = np.ceil(_ARROW_PITCH / pitch).astype(int).tolist()
         is_sampled = (cells % grid.width % across == across // 2) & (cells // grid.width % down == down // 2)
-        is_sampled &= table.chosen[states] >= 0
-        actions = model.pair_action[table.chosen[states[is_sampled]]].tolist()
-        for (x, y), action in zip(_centres(cells[is_sampled], grid.width, pitch).tolist(), actions):
-            if action < STAY:
-                marks.add("best")
+        pairs = scene.pairs_of(states[is_sampled])
+        pairs = pairs[table.best[pairs] & (table.is_mixed | (table.chosen[model.pair_state[pairs]] == pairs))]
+        owners = model.pair_state[pairs]
+        centres = _centres(model.state_place[owners] - model.layout.rooms.count, grid.width, pitch).tolist()
+        for (x, y), state, pair in zip(centres, owners.tolist(), pairs.tolist()):
+            if (action := model.pair_action[pair]) < STAY:
+                marks.add(table.role(state, pair))
                 dx, dy = (7 * step / math.hypot(*STEPS[action]) for step in STEPS[action])
                 shapes.arrow(board, (x - dx, y - dy), (x + dx, y + dy), 1.1)
     for kind, where in features.items():

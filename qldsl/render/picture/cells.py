@@ -155,11 +155,12 @@ class _Cells:
             self._mark("?" if table.unknown[state] else "×", x, y, 9 if self.has_text else 20)
         named = []
         for pair in best:
-            action, is_chosen = int(model.pair_action[pair]), pair == table.chosen[state]
+            action, role = int(model.pair_action[pair]), table.role(state, pair)
+            is_chosen = role in ("best", "taken")
             if action >= FIRST_DOOR:
                 named.append(("→ " if self.scene.is_door(pair) else "") + model.pair_name(pair))
                 continue
-            self.marks.add("best" if is_chosen else "tied")
+            self.marks.add(role)
             if action == STAY:
                 add(self.above, "circle", cx=x, cy=y, r=5 if is_chosen else 3.5)
                 continue
@@ -188,7 +189,11 @@ class _Cells:
                 add(self.floor, "polygon", points=points([(x, y), *rim]), **paint)
             self.marks.add(text := q_text(model, table, pair))
             size = min(8.5, (19 if has_diagonals else 27) / shapes.text_width(text, 1))
-            weight = {"font_weight": "bold", "text_decoration": "underline"} if table.best[pair] else {}
+            weight = (
+                {"font_weight": "bold", "text_decoration": "underline"}
+                if table.best[pair] and table.chances is None
+                else {}
+            )
             self._write(text, x + dx * (19.5 if has_diagonals else 17), y + dy * 21.5, size, **weight)
         add(self.floor, "rect", x=x - _HALF, y=y - _HALF, width=_SIDE, height=_SIDE, fill="none", stroke=palette.FAINT)
 
@@ -213,7 +218,8 @@ class _Cells:
         model, jumps = self.model, []
         for place, state in self.state_at.items():
             pair = int(self.table.chosen[state])
-            if pair >= 0 and len(model.outcomes(pair)) == 1 and not self.winds[place - self.layout.rooms.count].any():
+            is_sure = pair >= 0 and self.table.role(state, pair) != "mixed"
+            if is_sure and len(model.outcomes(pair)) == 1 and not self.winds[place - self.layout.rooms.count].any():
                 landing = int(model.state_place[model.next_state[model.first_outcome[pair]]])
                 if landing >= self.layout.rooms.count:
                     jumps.append((self._centre(place), self._centre(landing)))

@@ -83,7 +83,8 @@ class _Picture:
 
     def _heading(self) -> str:
         figures = "Each cell shows its value." if self.on_grid else "Each edge shows its reward r and its Q."
-        key = "Bold: the chosen action. Thin blue: a tie." + " Orange: the path." * bool(self.path)
+        thin = "an action taken by chance" if self.table.is_mixed else "a tie"
+        key = f"Bold: the chosen action. Thin blue: {thin}." + " Orange: the path." * bool(self.path)
         title = f'<FONT POINT-SIZE="24"><B>{_text(self.model.title).strip() or "&nbsp;"}</B></FONT>'
         notes = [f"Discount {figure(self.model.discount, 15)}. {figures}", key, " "]
         rows = [title, *(f'<FONT POINT-SIZE="13" COLOR="{palette.FAINT}">{note}</FONT>' for note in notes)]
@@ -162,7 +163,7 @@ class _Picture:
             return
         colour = palette.PATH if pair in self.path else palette.BEST if table.best[pair] else palette.REST
         style = {"color": colour, "fontcolor": colour if table.best[pair] else palette.FAINT}
-        if table.chosen[state] == pair:
+        if table.best[pair] and table.role(state, pair) in ("best", "taken"):
             style |= {"style": "bold", "penwidth": "2.6"}
         lines = [f"r {brief(model.expected_reward[pair], 4)}, Q {q_text(model, table, pair, 4)}"]
         if not self.scene.is_door(pair):

@@ -137,7 +137,8 @@ class RoomGraph:
     def _draw_link(self, board: Element, link: _Link, route: Route, shape: str, table: Table) -> set[str]:
         """Returns the marks that it used."""
         is_best = self.scene.shows("policy") and bool(table.best[link.pair])
-        is_chosen = is_best and table.chosen[self.model.pair_state[link.pair]] == link.pair
+        role = table.role(int(self.model.pair_state[link.pair]), link.pair)
+        is_chosen = is_best and role in ("best", "taken")
         colour = palette.INK if is_best else palette.REST
         thickness = 2.8 if is_chosen and not link.odds else 1.3 if is_best else 1
         dashes = {"stroke_dasharray": "4 3"} if link.odds else {}
@@ -148,7 +149,7 @@ class RoomGraph:
             for index, line in enumerate(lines):
                 at = y + _LINE * (index - (len(lines) - 1) / 2)
                 label(board, line, x, at, _SMALL, fill=palette.INK if is_best else palette.FAINT)
-        return {"chance"} if link.odds else {"best"} if is_chosen else {"tied"} if is_best else set()
+        return {"chance"} if link.odds else {role} if is_best else set()
 
 
 def _refuse_past(count: int, limit: int, things: str) -> None:

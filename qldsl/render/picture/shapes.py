@@ -24,6 +24,8 @@ MEANINGS = {
     "wind": "wind",
     "best": "best action",
     "tied": "tied",
+    "taken": "action taken",
+    "mixed": "taken by chance",
     "jump": "jump",
     "chance": "chance",
     "path": "path",
@@ -153,8 +155,8 @@ def mark(parent: Element, kind: str, x: float, y: float, radius: float = 8, turn
         shape, style = _ICONS[kind]
         group = moved(parent, x, y, f"rotate({number(turn)})scale({number(radius / 8)})")
         add(group, "path", d=shape, **{"fill": "none", **style})
-    elif kind in ("best", "tied"):
-        arrow(parent, (x - 9, y), (x + 9, y), 2.8 if kind == "best" else 1.2)
+    elif kind in ("best", "tied", "taken", "mixed"):
+        arrow(parent, (x - 9, y), (x + 9, y), 2.8 if kind in ("best", "taken") else 1.2)
     else:
         label(parent, kind, x, y, 1.7 * radius, text_anchor="middle")
 

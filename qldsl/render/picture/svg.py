@@ -106,6 +106,8 @@ class Picture:
             notes.append(f"The path goes on through {counted(hidden, 'more layer')}.")
         if is_final and report.verdict and not report.verdict.optimal:
             notes.append(text.verdict(report.verdict)[0] + ".")
+        elif is_final and report.verdict and report.verdict.off:
+            notes.append("The policy is optimal, but Q is more than 1% off.")
         return notes
 
     def _description(self, is_final: bool) -> str:

@@ -12,7 +12,6 @@ from qldsl.support.words import counted, figure
 def trace(trace: Trace) -> str:
     report = trace.report
     blocks = [header(report.model, report.method)]
-    unit = "Sweep" if ": sweeps " in report.method[0] else "Episode"
     for episode, group in groupby(trace.updates, lambda update: update.episode):
         updates = list(group)
         steps = [
@@ -23,7 +22,7 @@ def trace(trace: Trace) -> str:
             for u in updates
         ]
         sums = [_arithmetic(update, report.model.discount) for update in updates]
-        blocks.append([f"{unit} {episode}", *aligned([steps, sums], left=2)])
+        blocks.append([f"{trace.unit} {episode}", *aligned([steps, sums], left=2)])
     return paragraphs(blocks + [section(report, name) for name in report.sections])
 
 
@@ -59,9 +58,13 @@ def comparison(comparison: ComparisonReport) -> str:
     for title, key, write in measures:
         columns.append([title, *(_estimate(getattr(cell, key), cell.runs, write) for cell in cells)])
     notes = ["Updates count until the policy is first optimal, and until Q is first within 1% of the exact table."]
-    if any(" in " in text for column in columns[-4:] for text in column[1:]):
-        notes.append('"in 7" means that only 7 runs have that figure: the others never got there, or never finish.')
-    return paragraphs([header(comparison.model, method), aligned(columns, left=1 + len(varied)), notes])
+    partial = (runs for cell in cells for _, key, _ in measures if 0 < (runs := getattr(cell, key).runs) < cell.runs)
+    if runs := next(partial, 0):
+        have = f"{counted(runs, 'run')} {'has' if runs == 1 else 'have'}"
+        notes.append(f'"in {runs}" means that only {have} that figure: the others never got there, or never finish.')
+    return paragraphs(
+        [header(comparison.model, method, comparison.models), aligned(columns, left=1 + len(varied)), notes]
+    )
 
 
 def _estimate(estimate: Estimate, runs: int, write: Callable[[float], str]) -> str:

@@ -1,13 +1,15 @@
 """A report as text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from decimal import ROUND_UP, Context
+from itertools import chain, count
 from string import ascii_lowercase
 
 import numpy as np
 
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints
-from qldsl.render.tables import best_actions, by_pair, numerals, printed_matrix
+from qldsl.render.tables import action_texts, best_actions, by_pair, numerals, policy_heading, printed_matrix
 from qldsl.render.text.columns import aligned
 from qldsl.render.text.maps import ARROWS, draw_map, end_mark
 from qldsl.report import Path, Report, Verdict
@@ -25,11 +27,18 @@ def paragraphs(blocks: list[list[str]]) -> str:
     return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines) + "\n"
 
 
-def header(model: Model, method: list[str]) -> list[str]:
+def header(model: Model, method: list[str], variants: Sequence[Model] = ()) -> list[str]:
+    """What is not the same in all the `variants` of a comparison is said to vary."""
+    facts = zip(("size", "discount", "plain reward"), zip(*map(_facts, variants or [model])))
+    said = [each[0] if len(set(each)) == 1 else f"the {name} varies" for name, each in facts]
+    return [f"{model.title}: {'; '.join(said)}", *method]
+
+
+def _facts(model: Model) -> tuple[str, str, str]:
     grid = model.layout.grid
     size = f"{grid.width} × {grid.height} grid, " if grid.width else ""
     size += f"{counted(model.n_states, 'state')}, {counted(model.n_pairs, 'action')}"
-    return [f"{model.title}: {size}; discount {figure(model.discount, 15)}; plain reward {model.plain}", *method]
+    return size, f"discount {figure(model.discount, 15)}", f"plain reward {model.plain}"
 
 
 def section(report: Report, name: str) -> list[str]:
@@ -51,15 +60,20 @@ def verdict(verdict: Verdict) -> list[str]:
         else f"loss {figure(100 * verdict.loss, 3)}%"
     )
     grade = "optimal" if verdict.optimal else f"{'within 1% of the best' if verdict.close else 'not optimal'} ({loss})"
-    effort = f" after {counted(verdict.updates, 'update')}" if verdict.updates else ""
-    error = "is exact" if verdict.q_error < 1e-9 else f"is within {figure(verdict.q_error, 3)} of exact"
-    tried = " where it was updated" if verdict.unvisited or not verdict.optimal else ""
-    lines = [f"Verdict: {grade}{effort}; Q {error}{tried if verdict.updates else ''}"]
+    effort = [counted(n, unit) for n, unit in ((verdict.samples, "sample"), (verdict.updates, "update")) if n]
+    lines = [f"Verdict: {grade}{' after ' * bool(effort)}{listed(effort)}"]
+    if verdict.q_error is not None:
+        lines[0] += "; Q is " + ("exact" if verdict.q_exact else f"within {_rounded_up(verdict.q_error)} of exact")
+        lines[0] += "" if verdict.q_whole else f" where it was {'updated' if verdict.updates else 'given'}"
     if verdict.wrong:
         lines.append(f"  wrong at {listed(verdict.wrong)}")
     for cause in verdict.causes:
         lines += [f"  why: {cause.why}", f"  try: {cause.mend}"]
-    return lines
+    return lines + [f"  note: {verdict.off}"] * bool(verdict.off)
+
+
+def _rounded_up(bound: float) -> str:
+    return figure(float(Context(3, ROUND_UP).create_decimal(f"{bound:.9g}")), 3)
 
 
 def _too_large(report: Report, name: str) -> list[str]:
@@ -110,24 +124,21 @@ def _without_policy(report: Report, state: int) -> str:
 
 
 def _policy_table(report: Report, states: Ints) -> list[str]:
-    best = best_actions(report.model, report.table, states)
-    texts = [
-        actions[0] + (f" (tied: {', '.join(actions[1:])})" if actions[1:] else "")
-        if actions
-        else _without_policy(report, state)
-        for state, actions in zip(states.tolist(), best)
-    ]
-    return aligned([["Policy", *report.model.names(states)], ["best", *texts]], left=2)
+    said = action_texts(
+        report, states, lambda best: f"{best[0]} (tied: {', '.join(best[1:])})" if best[1:] else "".join(best)
+    )
+    texts = [text or _without_policy(report, state) for state, text in zip(states.tolist(), said)]
+    return aligned([["Policy", *report.model.names(states)], [policy_heading(report.table), *texts]], left=2)
 
 
 def _policy_map(report: Report, states: Ints) -> list[str]:
     model, marks = report.model, dict(ARROWS)
     best = best_actions(model, report.table, states)
-    drawn = {}
+    drawn, on_the_map = {}, set(map(chr, np.unique(model.layout.tiles).tolist()))
+    letters = chain((letter for letter in ascii_lowercase if letter not in on_the_map), map("[{}]".format, count(1)))
     for actions in dict.fromkeys(best):
         for action in (action for action in actions if action not in marks):
-            count = len(marks) - len(ARROWS)
-            marks[action] = ascii_lowercase[count] if count < len(ascii_lowercase) else f"[{count + 1}]"
+            marks[action] = next(letters)
         drawn[actions] = "".join(marks[action] for action in actions)
     texts = [drawn[actions] for actions in best]
     for index in np.flatnonzero(report.table.chosen[states] < 0).tolist():
@@ -135,6 +146,10 @@ def _policy_map(report: Report, states: Ints) -> list[str]:
         texts[index] = end_mark(model, state) if model.ends[state] else "?" if report.table.unknown[state] else "×"
     legend = [f"{mark} {action}" for action, mark in marks.items() if action not in ARROWS]
     legend += [f"{mark} {meaning}" for mark, meaning in (("?", "not learned"), ("×", "cannot finish")) if mark in texts]
+    if report.table.is_mixed:
+        legend.append(
+            "where a cell has several, one is picked by chance; `--format csv --show policy` lists the chances"
+        )
     return draw_map(model, states, texts) + ([f"({', '.join(legend)})"] if legend else [])
 
 
@@ -178,7 +193,7 @@ def _path(report: Report, path: Path) -> Iterator[str]:
     notes = [f"{counted(len(path.actions), 'step')}, reward {figure(path.reward)}"]
     last = path.state_numbers[-1]
     if path.loop:
-        how = "for ever" if path.success is None else "most likely"
+        how = "most likely" if path.likeliest else "for ever"
         notes.append(f"then it loops {how} through {listed(path.loop)}")
     elif not path.reaches_goal:
         notes.append(
@@ -188,7 +203,7 @@ def _path(report: Report, path: Path) -> Iterator[str]:
             if table.unknown[last]
             else "it cannot finish"
         )
-    if model.doors_only and len(numbers) <= _STEPS:
+    if model.doors_only and len(numbers) <= _STEPS and table.chances is None:
         for place, best in zip(places, best_actions(model, table, numbers[:-1])):
             if best[1:]:
                 notes.append(f"{listed(best[1:])} tied at {place}")
@@ -199,6 +214,8 @@ def _path(report: Report, path: Path) -> Iterator[str]:
     if path.success is not None:
         steps = "it may go on for ever" if path.mean_steps is None else f"mean steps {figure(path.mean_steps, 4)}"
         success = f"success {figure(100 * path.success, 4)}%, " if model.goals.any() else ""
-        yield f"  the likeliest route; {success}{steps}"
+        yield f"  the likeliest {path.likeliest}; {success}{steps}"
+    elif path.likeliest:
+        yield f"  the likeliest {path.likeliest}"
     if is_cut:
         yield "  (`--show path` prints it whole)"

@@ -1,0 +1,104 @@
+"""The errors that only a whole model shows."""
+
+import numpy as np
+
+from qldsl.compiler.compile import Compiled
+from qldsl.compiler.plan import Goal
+from qldsl.compiler.resolve.inventory import ALWAYS
+from qldsl.model.model import Model
+from qldsl.model.rows import Ints
+from qldsl.search.loops import staying_pairs
+from qldsl.solve.linear import evaluate_policy
+from qldsl.solve.optimum import Optimum
+from qldsl.solve.policy_iteration import policy_iteration
+from qldsl.solve.ties import ROUNDING
+from qldsl.source.diagnostics import NOWHERE, Problems, Span
+from qldsl.support.words import listed
+from qldsl.syntax import statements as st
+
+
+def check_errors(compiled: Compiled, optimum: Optimum, problems: Problems, may_be_endless: bool) -> None:
+    model, survey, goals = compiled.model, optimum.survey, goals_of(compiled)
+    if goals and not survey.reaches_goal[model.starts].any():
+        hint = "check the direction of each door, and any obstacle, wall, lock or `needs` on the way"
+        problems.error(
+            goals[0].span, f"no start can reach a goal: there is no way from {some_names(model, model.starts)}", hint
+        )
+    elif not may_be_endless:
+        check_finite(compiled, optimum, problems)
+
+
+def check_finite(compiled: Compiled, optimum: Optimum, problems: Problems) -> None:
+    model, survey = compiled.model, optimum.survey
+    if model.discount == 1 and not survey.reaches_end[model.starts].any():
+        stated = next((s for s in compiled.statements if isinstance(s, st.Discount)), None)
+        problems.error(
+            stated.span if stated else NOWHERE,
+            "with discount 1 episodes must be able to end, and here they cannot",
+            "add a goal that is not `continuing`, or lower the discount",
+            write="discount 0.9" if stated else None,
+        )
+    elif model.discount == 1 and len(loop := _gaining_loop(model)):
+        paying = int(loop[model.expected_reward[loop].argmax()])
+        problems.error(
+            _cause_of_reward(compiled, paying),
+            f"with discount 1, the loop through {some_names(model, model.pair_state[loop])} gains without end",
+            "make the loop cost as much as it pays, pay only once with an `item`, or use a discount below 1",
+        )
+
+
+def goals_of(compiled: Compiled) -> list[Goal]:
+    if compiled.plan:
+        return compiled.plan.ends.goals
+    places = compiled.model.state_place[compiled.model.goals]
+    return [Goal(places, 0.0, ALWAYS, False, NOWHERE)] if len(places) else []
+
+
+def some_names(model: Model, states: Ints) -> str:
+    return listed(model.names(states[:5]), len(states))
+
+
+def _gaining_loop(model: Model) -> Ints:
+    """The pairs of a loop that can be kept up for ever and pays more than 0 on average, if there is one.
+
+    This is policy iteration on the world in which one may stop anywhere. From stopping everywhere, a
+    strict improvement can only close a loop if that loop gains.
+    """
+    inner = model.live & ~model.over_outcomes(np.logical_or, model.ends[model.next_state])
+    if model.reward.max() > 0 and (inner & (model.expected_reward > 0)).any():
+        inner = staying_pairs(model, inner)[0]
+        rounds = policy_iteration(model, inner, np.full(model.n_states, -1, np.int32))
+        for loop in (loop for each in rounds for loop in each.loops):
+            if _gains(model, loop):
+                return loop
+    return np.zeros(0, np.int32)
+
+
+def _gains(model: Model, loop: Ints) -> bool:
+    """Whether a turn of the loop pays more than the rounding of its own rewards could explain."""
+    first, rest = loop[0], loop[1:]
+    values, _, sizes = evaluate_policy(model, model.pair_state[rest], rest)
+    own = slice(*model.first_outcome[first : first + 2])
+    chance, reward, landing = model.chance[own], model.reward[own], model.next_state[own]
+    return bool(chance @ (reward + values[landing]) > ROUNDING * chance @ (np.abs(reward) + sizes[landing]))
+
+
+def _cause_of_reward(compiled: Compiled, pair: int) -> Span:
+    """The statement that most likely pays this pair."""
+    model, plan = compiled.model, compiled.plan
+    if plan is None:
+        return NOWHERE
+    place = int(model.state_place[model.pair_state[pair]])
+    landings = model.state_place[model.next_state[model.outcomes(pair)]]
+    rules = [rule for landing in landings.tolist() for rule in plan.graph.get_edge_data(place, landing, default=())]
+    rules += [bundle.rule for bundle in plan.bundles if place in bundle.sources]
+    for rule in (plan.rules[index] for index in sorted(rules, reverse=True)):
+        if rule.action in (None, model.pair_action[pair]) and any(branch.reward > 0 for branch in rule.branches):
+            return rule.span
+    for goal in plan.ends.goals:
+        if goal.reward > 0 and goal.continuing and np.isin(landings, goal.places).any():
+            return goal.span
+    for where, reward, span in plan.pay.sources:
+        if reward > 0 and (where is None or np.isin(landings, where).any()):
+            return span
+    return next((s.span for s in compiled.statements if isinstance(s, st.Discount)), NOWHERE)

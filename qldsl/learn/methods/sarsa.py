@@ -1,0 +1,40 @@
+"""Sarsa (section 6.4).
+
+For each step of each episode:
+    Take A, and observe R and S′
+    Choose A′ from S′, by a policy derived from Q, such as ε-greedy
+    Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]
+    A ← A′
+"""
+
+import numpy as np
+
+from qldsl.learn.agent import NO_ACTION, Agent, Shape, Step, move_towards
+from qldsl.learn.exploring import choose, choose_next
+from qldsl.methods import Learner
+from qldsl.model.rows import Ints
+from qldsl.support.tiers import helper
+
+
+def remember(shape: Shape, learner: Learner) -> Ints:
+    """A′, from one step to the next."""
+    return np.full(1, NO_ACTION, np.int64)
+
+
+@helper
+def act(agent: Agent, state: int, luck: int) -> int:
+    return choose(agent, state, luck) if agent.memory[0] == NO_ACTION else agent.memory[0]
+
+
+@helper
+def update(agent: Agent, step: Step) -> int:
+    """Equation 6.7."""
+    next_action = agent.memory[0] = choose_next(agent, step)
+    ahead = agent.table.q[next_action]
+    move_towards(agent, step, step.reward + agent.discount * ahead, ahead, next_action)
+    return 1
+
+
+@helper
+def end_episode(agent: Agent) -> None:
+    agent.memory[0] = NO_ACTION

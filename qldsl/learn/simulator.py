@@ -1,0 +1,60 @@
+"""A world as something to take steps in."""
+
+import math
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from qldsl.model.rows import Rows, unsigned
+from qldsl.support.chance import LOW
+from qldsl.support.tiers import Flat, Kernel, helper
+
+
+class Simulator(NamedTuple):
+    first_outcome: Flat
+    cut: Flat
+    """For each outcome, the largest 32-bit draw that gives it or one before it."""
+    next_state: Flat
+    reward: Flat
+    ends: Flat
+    pair_state: Flat
+
+
+_simulators: WeakKeyDictionary[Rows, Simulator] = WeakKeyDictionary()
+
+
+def simulator(rows: Rows) -> Simulator:
+    """One for each world, however many runs there are."""
+    if rows not in _simulators:
+        cut = np.zeros(rows.n_outcomes + 1, np.uint32)  # one spare, which sampling reads and ignores
+        if rows.n_outcomes > rows.n_pairs:
+            _cut_points(rows.n_outcomes, rows.first_outcome, rows.chance, cut)
+        first_outcome, next_state, pair_state = map(unsigned, (rows.first_outcome, rows.next_state, rows.pair_state))
+        _simulators[rows] = Simulator(first_outcome, cut, next_state, rows.reward, rows.ends, pair_state)
+    return _simulators[rows]
+
+
+@helper
+def sample(world: Simulator, pair: int, luck: int) -> int:
+    """An outcome by its chance. The first three take no branch, which the processor could not predict."""
+    low, first, cut = luck & LOW, world.first_outcome[pair], world.cut
+    past_first = low > cut[first]
+    outcome = first + past_first + (past_first & (low > cut[first + 1]))
+    if low > cut[outcome]:
+        last = world.first_outcome[pair + 1] - 1
+        while outcome < last:
+            middle = (outcome + last) >> 1
+            outcome, last = (middle + 1, last) if low > cut[middle] else (outcome, middle)
+        outcome &= LOW
+    return outcome
+
+
+@Kernel
+def _cut_points(first_outcome: Flat, chance: Flat, cut: Flat) -> None:
+    for pair in range(len(first_outcome) - 1):
+        total = 0.0
+        for outcome in range(first_outcome[pair], first_outcome[pair + 1] - 1):
+            total += chance[outcome]
+            cut[outcome] = min(max(math.ceil(total * 2**32) - 1, 0), LOW)
+        cut[first_outcome[pair + 1] - 1] = LOW

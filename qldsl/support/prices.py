@@ -1,0 +1,33 @@
+"""What work costs, for `budget.spend`. The unit is a turn of a simple compiled loop: a few nanoseconds.
+
+Each price is the time that one such thing takes, rounded up, so that a budget bounds the wait.
+"""
+
+# Compiling
+ARRAY_PASS = 1
+"""For each element of one NumPy operation."""
+NAMED_PLACE = 10
+STATE = 10
+OUTCOME = 50
+CELL = 100
+GUST = 100
+ROOM = 300
+EDGE = 500
+LISTED_NAME = 3_000
+OUTCOME_TABLE = 200_000
+
+# Solving and learning
+UPDATE = 12
+DRAWN_OUTCOME = 40
+DENSE_PRODUCTS_A_TURN = 25
+ELIMINATED_EDGE = 200
+SPARSE_ENTRY = 1_000
+SMALL_SOLVE = 20_000
+"""What NumPy's calls cost, however small the world."""
+
+# Showing
+PIXEL = 30
+TABLE_ENTRY = 500
+DOT_EDGE = 10_000
+DRAWN_CELL = 50_000
+CHART = 300_000_000
