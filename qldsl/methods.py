@@ -40,6 +40,11 @@ METHODS = {
         _PLANNING,
         {"planning": 10},
     ),
+    "prioritized-sweeping": Method(
+        "Replays the remembered steps whose values would change most, working back from each surprise.",
+        _PLANNING | {"threshold": Setting("A change no larger than this is not replayed.", ("1e-4",), whole=False)},
+        {"planning": 10, "threshold": 0, "rate": 1},
+    ),
 }
 
 _OWN = {name: setting for method in METHODS.values() for name, setting in method.settings.items()}

@@ -7,7 +7,6 @@ from pathlib import Path
 from qldsl.api.world import World
 from qldsl.check.errors import check_errors
 from qldsl.check.expectations import check_claims
-from qldsl.collector import without_collector
 from qldsl.compiler.compile import Compiled, Overrides, compile_world
 from qldsl.model.model import Model
 from qldsl.solve.optimum import Optimum
@@ -33,15 +32,14 @@ def build(
         message = f"this text has {len(source.text):,} characters, past the limit of {limits.TEXT_BYTES // 10**6} MB"
         raise WorldError([Diagnostic("error", message, source.name)])
     problems = Problems(source)
-    with without_collector():
-        statements = read(problems)
+    statements = read(problems)
 
-        def read_map(line: st.MapFile) -> list[st.Statement]:
-            from qldsl.formats.read.foreign import read_map_file
+    def read_map(line: st.MapFile) -> list[st.Statement]:
+        from qldsl.formats.read.foreign import read_map_file
 
-            return read_map_file(statements, problems, overrides.reading, files, folder, line)
+        return read_map_file(statements, problems, overrides.reading, files, folder, line)
 
-        compiled = compile_world(statements, problems, title, overrides, read_map)
+    compiled = compile_world(statements, problems, title, overrides, read_map)
     optimum, errors = Optimum(compiled.model), problems.errors
     check_errors(compiled, optimum, problems, overrides.endless)
     if (

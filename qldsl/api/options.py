@@ -42,7 +42,9 @@ def _value(given: Any) -> Value | None:
     if isinstance(given, Real) and not isinstance(given, bool):
         return Value.of(float(given)) if abs(given) < 1e308 and math.isfinite(given) else None  # type: ignore[operator]
     if isinstance(given, tuple | list) and len(given) == 2:
-        given = f"{given[0]} -> {given[1]}"
+        first, last = map(_value, given)
+        is_pair = first and last and first.kind == last.kind == "number"
+        return Value("schedule", first.first, last.first) if first and last and is_pair else None
     parsed = parse_value(given) if isinstance(given, str) else None
     return parsed and evaluate(Numbers(Scope([], Problems(Source(given))), {}), parsed)
 

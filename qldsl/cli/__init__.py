@@ -10,7 +10,6 @@ import click
 
 from qldsl import __version__
 from qldsl.cli import terminal
-from qldsl.collector import without_collector
 from qldsl.source.diagnostics import WorldError
 from qldsl.support.errors import UsageError
 
@@ -35,8 +34,7 @@ class _Commands(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name not in _COMMANDS:
             return None
-        with without_collector():
-            commands = vars(import_module(f"{__name__}.{_COMMANDS[name]}")).values()
+        commands = vars(import_module(f"{__name__}.{_COMMANDS[name]}")).values()
         return next(each for each in commands if isinstance(each, click.Command) and each.name == name)
 
     def invoke(self, context: click.Context) -> object:
@@ -81,6 +79,8 @@ def qldsl() -> None:
 def main() -> None:
     # Nothing here gains from BLAS threads, and starting them is a tenth of a small run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and compiling make many objects and free few, which the collector would rescan again and again.
+    gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import click
@@ -25,12 +26,7 @@ def _styled(text: str, colour: str) -> str:
 def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
         colour = "red" if diagnostic.severity == "error" else "yellow"
-        first, *rest = str(diagnostic).split("\n")
-        label = f" {diagnostic.severity}:"
-        if diagnostic.source_line.strip():
-            carets = rest[1][rest[1].index("^") :]
-            rest[1] = rest[1].removesuffix(carets) + _styled(carets, colour)
-        print(first.replace(label, _styled(label, colour), 1), *rest, "", sep="\n", file=sys.stderr)
+        print(diagnostic.render(partial(_styled, colour=colour)), end="\n\n", file=sys.stderr)
 
 
 def print_error(message: str) -> None:

@@ -3,17 +3,14 @@
 import numpy as np
 
 from qldsl.model.model import Model
+from qldsl.support import prices
 
 BUDGET = 1_000_000_000
-"""In the turns of `qldsl.budget`."""
-
-_TO_READ_A_CHARACTER, _TO_WRITE_A_CHARACTER = 5_000, 30
-_PER_STATE, _PER_ENTRY = 1_000, 4_000
+"""In the unit of `support/prices.py`."""
 
 
 def of_text(characters: int) -> int:
-    """To parse a text and highlight it."""
-    return _TO_READ_A_CHARACTER * characters
+    return prices.READ_CHARACTER * characters
 
 
 def of_showing(model: Model, sections: tuple[str, ...]) -> int:
@@ -23,8 +20,8 @@ def of_showing(model: Model, sections: tuple[str, ...]) -> int:
         **dict.fromkeys(("r", "q", "allowed"), model.n_states * len(model.columns)),
         **dict.fromkeys(("policy", "values"), layers * model.layout.n_places),
     }
-    entries, per_name = sum(sizes.get(name, 0) for name in sections), _TO_WRITE_A_CHARACTER * _widest_name(model)
-    return model.n_states * (_PER_STATE + per_name) + entries * (_PER_ENTRY + per_name)
+    entries, per_name = sum(sizes.get(name, 0) for name in sections), prices.WRITTEN_CHARACTER * _widest_name(model)
+    return model.n_states * (prices.SHOWN_STATE + per_name) + entries * (prices.SHOWN_ENTRY + per_name)
 
 
 def _widest_name(model: Model) -> int:

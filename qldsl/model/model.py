@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from qldsl.model.layers import Layers
 from qldsl.model.layout import MOVES, STAY, Layout
-from qldsl.model.rows import Ints, Mask, Rows
+from qldsl.model.rows import Floats, Ints, Mask, Rows
 from qldsl.support import limits
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, figure, normal
@@ -45,10 +45,12 @@ class Model(Rows):
     goals: Mask
     """Over states. An end that is no goal is a trap."""
     starts: Ints
-    """Equally likely states; the first is the one that paths begin at."""
+    """The first is the one that paths begin at."""
     plain: PlainReward
-    mean_plain: float
-    """The mean size of the plain reward, which scales a loss."""
+    start_chances: Floats | None = None
+    """None if the starts are equally likely."""
+    noise: Floats | None = None
+    """For each outcome, the standard deviation of a normal draw that is added to its reward. None if there is none."""
 
     def name(self, state: int) -> str:
         return self.layout.name(self.state_place[state]) + self.layer_name(int(self.state_layer[state]))

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -49,15 +49,21 @@ class Diagnostic(NamedTuple):
     fixes: tuple[Fix, ...] = ()
 
     def __str__(self) -> str:
-        lines = [f"{self.file}:{self.line}:{self.column}: {self.severity}: {self.message}"]
+        return self.render(str)
+
+    def render(self, stress: Callable[[str], str]) -> str:
+        """`stress` is applied to the severity and the carets."""
+        lines = [
+            f"{printable(self.file)}:{self.line}:{self.column}: {stress(self.severity + ':')} {printable(self.message)}"
+        ]
         margin = " " * (len(str(self.line)) + 2)
         if self.source_line.strip():
             before, marked, after = self._excerpt()
             lines.append(f" {self.line} | {before}{marked}{after}")
-            lines.append(f"{margin}| {' ' * width(before)}{'^' * max(width(marked), 1)}")
+            lines.append(f"{margin}| {' ' * width(before)}{stress('^' * max(width(marked), 1))}")
         if self.hint:
-            lines.append(f"{margin}= hint: {self.hint}")
-        return "\n".join(map(printable, lines))
+            lines.append(f"{margin}= hint: {printable(self.hint)}")
+        return "\n".join(lines)
 
     def _excerpt(self) -> list[str]:
         text, start = self.source_line, self.column - 1

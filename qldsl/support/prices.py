@@ -31,3 +31,12 @@ TABLE_ENTRY = 500
 DOT_EDGE = 10_000
 DRAWN_CELL = 50_000
 CHART = 300_000_000
+LAYOUT = 1_000_000
+LAID_OUT_PAIR = 12_000
+"""Graphviz compares each pair of nodes, or in ranks, of edges."""
+LAID_OUT_EDGE = 50_000
+READ_CHARACTER = 5_000
+"""To parse it and highlight it."""
+WRITTEN_CHARACTER = 30
+SHOWN_STATE = 1_000
+SHOWN_ENTRY = 4_000

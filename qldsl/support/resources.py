@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from qldsl.support.extras import optional
+
 
 def bundled(folder: str) -> Path:
     """`grammars` or `worlds`: inside the package in a wheel, beside it in a checkout."""
@@ -11,10 +13,10 @@ def bundled(folder: str) -> Path:
 
 def cache_file(name: str) -> Path | None:
     """A path in the user's own cache folder, or None if that cannot be made."""
-    from platformdirs import user_cache_path
-
+    if not (platformdirs := optional("platformdirs")):
+        return None
     try:
-        folder = user_cache_path("qldsl")
+        folder = platformdirs.user_cache_path("qldsl")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except (OSError, RuntimeError):
         return None

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from qldsl.support.extras import optional
+
 # Controls, line separators, direction overrides and what no encoding or XML document can hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -30,11 +32,8 @@ def inert(text: str) -> str:
 @lru_cache(4096)
 def width(text: str) -> int:
     """How many columns of a terminal printable text takes."""
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return max(wcswidth(text), 0)
+    wcwidth = None if text.isascii() else optional("wcwidth")
+    return max(wcwidth.wcswidth(text), 0) if wcwidth else len(text)
 
 
 def quoted(name: str) -> str:

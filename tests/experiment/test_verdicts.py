@@ -14,7 +14,7 @@ def kinds(learned):
 @pytest.mark.parametrize(
     ("name", "settings", "kind", "option"),
     [
-        ("dyna-maze", {"steps": 2}, "goal-never-reached", "steps"),
+        ("cliff", {"steps": 2}, "goal-never-reached", "steps"),
         ("house", {"episodes": 1, "seed": 1}, "states-never-visited", "starts"),
         ("windy", {"sweeps": 3}, "still-moving", "sweeps"),
         ("four-by-three", {"episodes": 2000, "rate": 0.9}, "rate-too-noisy", "rate"),

@@ -15,7 +15,7 @@ from tests.support import ONE_STEP, gallery
 tiers.PATIENCE = int(sys.argv[1])
 w = gallery(sys.argv[2])
 tables = [w.solve().table.q, w.learn(seed=3).table.q]
-for method in ONE_STEP:
+for method in [*ONE_STEP, "prioritized-sweeping"]:
     for settings in ({"rate": 0.5}, {"rate": "0.5 -> 0.1", "explore": "softmax 2", "initial": "random -1 to 1"}):
         tables.append(w.learn(method, steps=2000, **settings).table.q)
 print("numba" in sys.modules, *(hashlib.sha256(table).hexdigest() for table in tables))

@@ -80,7 +80,6 @@ def build_model(plan: FloorPlan, scope: Scope) -> Model:
         goals=is_goal[states],
         starts=starts.astype(np.int32),
         plain=plan.pay.plain,
-        mean_plain=steps.mean_plain,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from qldsl.render.tables import action_texts, numerals, policy_heading, printed_matrix
 from qldsl.render.text import sections as text
 from qldsl.report import Report
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted, figure, printable
 
@@ -24,7 +25,7 @@ def section_html(report: Report, name: str) -> str:
     entries = model.n_states * (len(model.columns) if is_matrix else 1)
     if entries > MOST_ENTRIES and not report.whole:
         return paragraph(f"{heading(name)} has {entries:,} entries, too many for a page; `--show {name}` has it whole.")
-    spend(500 * entries)
+    spend(prices.TABLE_ENTRY * entries)
     if is_matrix:
         return _matrix(report, name)
     if model.layout.n_cells:

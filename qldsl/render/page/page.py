@@ -39,8 +39,7 @@ def report(report: Report) -> str:
         lines = report.source[:_MOST_SOURCE].expandtabs(4).rstrip("\n").split("\n")
         cut = paragraph(f"The first {_MOST_SOURCE:,} characters.") if len(report.source) > _MOST_SOURCE else ""
         parts.append(_details("Source", preformatted(lines) + cut, len(lines) <= 60))
-    lead = text.header(model, report.method)
-    lead[0] = lead[0].removeprefix(f"{model.title}: ")
+    lead = [text.summary(model), *report.method]
     return _page(model.title, [*map(paragraph, lead), *parts], _asset("page.js") if picture else "")
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from qldsl.render.picture import palette
 from qldsl.render.picture.shapes import FONT, card, shortened, text_width
 from qldsl.report import ComparisonReport, Curve, Summary
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
@@ -74,7 +75,7 @@ def draw(title: str, charts: Sequence[Chart], names: Sequence[str] = ()) -> str:
     charts = [chart for chart in charts if any(curve and curve.x for curve in chart.curves)]
     if not charts:
         raise UsageError("there is no curve to draw, since nothing was learned")
-    spend(300_000_000)
+    spend(prices.CHART)
     # Matplotlib's ids are hashes; this salt keeps them the same from run to run, and apart from other charts'.
     salt = str(zlib.crc32(repr((title, charts, names)).encode()))
     with styles.context(["default", _STYLE | {"svg.hashsalt": salt}]), warnings.catch_warnings():

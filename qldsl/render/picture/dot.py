@@ -11,7 +11,7 @@ from qldsl.render.picture import palette
 from qldsl.render.picture.scene import Scene, brief, q_text, value_text
 from qldsl.render.picture.shapes import FILLS
 from qldsl.report import Report
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
 from qldsl.support.words import figure, printable
@@ -54,7 +54,7 @@ class _Picture:
             raise UsageError(
                 f"DOT would draw {outcomes:,} edges, past the limit of {_MOST_OUTCOMES:,}; use `--format json`"
             )
-        spend(10_000 * outcomes)
+        spend(prices.DOT_EDGE * outcomes)
         self.landings = {pair: model.landings(pair) for pair in pairs.tolist()}
         font = {"fontname": "Helvetica", "fontcolor": palette.INK}
         self.graph = graphviz.Digraph(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import graphviz
 
 from qldsl.render.picture.shapes import Point
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
@@ -46,7 +47,8 @@ def place(nodes: Sequence[Size], edges: Sequence[Edge]) -> Placement:
     if not edges:
         return _in_rows(nodes)
     is_ranked = len(nodes) <= _RANKED_NODES and len(edges) <= _RANKED_EDGES
-    spend(1_000_000 + (10_000 * len(edges) ** 2 if is_ranked else 12_000 * len(nodes) ** 2 + 50_000 * len(edges)))
+    spend(prices.LAYOUT + prices.LAID_OUT_PAIR * len(edges if is_ranked else nodes) ** 2)
+    spend(prices.LAID_OUT_EDGE * len(edges))
     graph = graphviz.Digraph(
         node_attr={"label": "", "fixedsize": "true", "shape": "ellipse"}, edge_attr={"arrowsize": "0.9"}
     )

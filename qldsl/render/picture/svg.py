@@ -17,6 +17,7 @@ from qldsl.render.picture.scene import Scene, brief
 from qldsl.render.picture.shapes import FONT, Panel, add, card, label, shortened, text_width
 from qldsl.render.text import sections as text
 from qldsl.report import Report, Table
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted, figure, printable
 
@@ -49,7 +50,7 @@ class Picture:
     def svg(self, table: Table, *, is_final: bool = True) -> str:
         """The path and the verdict belong to the final table alone."""
         scene = self.scene
-        spend(self.cells * (30 if self.is_bitmap else 50_000))
+        spend(self.cells * (prices.PIXEL if self.is_bitmap else prices.DRAWN_CELL))
         panels = self._panels(table, with_path=is_final and scene.shows("path"))
         body = _flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
         width = max(body.width, _NARROWEST)

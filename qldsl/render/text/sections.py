@@ -28,10 +28,13 @@ def paragraphs(blocks: list[list[str]]) -> str:
 
 
 def header(model: Model, method: list[str], variants: Sequence[Model] = ()) -> list[str]:
+    return [f"{model.title}: {summary(model, variants)}", *method]
+
+
+def summary(model: Model, variants: Sequence[Model] = ()) -> str:
     """What is not the same in all the `variants` of a comparison is said to vary."""
     facts = zip(("size", "discount", "plain reward"), zip(*map(_facts, variants or [model])))
-    said = [each[0] if len(set(each)) == 1 else f"the {name} varies" for name, each in facts]
-    return [f"{model.title}: {'; '.join(said)}", *method]
+    return "; ".join(each[0] if len(set(each)) == 1 else f"the {name} varies" for name, each in facts)
 
 
 def _facts(model: Model) -> tuple[str, str, str]:
