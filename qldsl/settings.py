@@ -9,7 +9,9 @@ TOLERANCE = 1e-9
 """How far an exact value may miss, as a share of its state's own size."""
 CLOSE = 0.01
 
-Kind = Literal["number", "schedule", "softmax", "random", "average", "anywhere", "falling"]
+Kind = Literal[
+    "number", "schedule", "softmax", "random", "average", "anywhere", "falling", "name", "file", "ucb", "exploring"
+]
 
 
 class Value(NamedTuple):
@@ -18,6 +20,7 @@ class Value(NamedTuple):
     kind: Kind
     first: float = 0.0
     last: float = 0.0
+    text: str = ""
 
     @classmethod
     def of(cls, number: float) -> "Value":

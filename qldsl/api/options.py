@@ -8,10 +8,11 @@ from typing import Any
 from qldsl.compiler.compile import Overrides
 from qldsl.compiler.resolve.learners import evaluate
 from qldsl.compiler.resolve.numbers import Numbers
-from qldsl.compiler.resolve.scope import Scope
+from qldsl.compiler.resolve.program import Program
+from qldsl.compiler.resolve.symbols import Symbols
 from qldsl.methods import BATCH_Q, METHODS, SETTINGS, Learner
 from qldsl.report import SECTIONS
-from qldsl.settings import OTHER_NAMES, Value
+from qldsl.settings import OTHER_NAMES, Setting, Value
 from qldsl.source.diagnostics import Problems, Source
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, figure, listed, normal
@@ -38,15 +39,16 @@ def number(what: str, given: Any) -> float:
     return value.first
 
 
-def _value(given: Any) -> Value | None:
+def _value(given: Any, setting: Setting | None = None) -> Value | None:
     if isinstance(given, Real) and not isinstance(given, bool):
         return Value.of(float(given)) if abs(given) < 1e308 and math.isfinite(given) else None  # type: ignore[operator]
     if isinstance(given, tuple | list) and len(given) == 2:
         first, last = map(_value, given)
         is_pair = first and last and first.kind == last.kind == "number"
         return Value("schedule", first.first, last.first) if first and last and is_pair else None
-    parsed = parse_value(given) if isinstance(given, str) else None
-    return parsed and evaluate(Numbers(Scope([], Problems(Source(given))), {}), parsed)
+    if not isinstance(given, str) or not (parsed := parse_value(source := Source(given))):
+        return None
+    return evaluate(Numbers(Program([], Problems(source), Symbols()), {}), parsed, setting)
 
 
 def setting(name: str, given: Any) -> Value:
@@ -57,7 +59,7 @@ def setting(name: str, given: Any) -> Value:
     if name not in SETTINGS:
         known = f"; the settings are {listed(list(SETTINGS), most=len(SETTINGS))}"
         raise UsageError(f"there is no setting `{name}`{did_you_mean(name, SETTINGS) or known}")
-    value = _value(given)
+    value = _value(given, SETTINGS[name])
     fault = f"`{name}` cannot be `{given}`" if value is None else SETTINGS[name].fault(name, value)
     if value is None or fault:
         raise UsageError(f"{fault}; give it like {listed([f'`{e}`' for e in SETTINGS[name].examples], joint='or')}")

@@ -16,6 +16,7 @@ from qldsl.experiment.run import Run
 from qldsl.learn.batch import BatchQ
 from qldsl.model.model import Model, StateName
 from qldsl.model.rows import Floats, Ints
+from qldsl.render.listed import as_listed
 from qldsl.report import SECTIONS, Path, Replay, Report, Table, Trace, Update, Verdict
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.paths import FEW, find_paths, shown_starts
@@ -120,7 +121,7 @@ class Result:
         is_data = format in ("json", "csv")
         needs_path = "path" in sections or not (is_data or (format == "text" and show is not None))
         starts = shown_starts(model, self._seed)[: 1 if is_data else None]
-        return Report(
+        report = Report(
             model,
             self._method,
             self.table,
@@ -133,6 +134,7 @@ class Result:
             exact=self._exact() if format == "html" else None,
             replay=self._replay() if format == "html" else None,
         )
+        return as_listed(report)
 
     def shows_verdict(self, format: str, show: Show) -> bool:
         return format in ("text", "json", "html") and (show is None or "verdict" in show)
@@ -187,7 +189,7 @@ class Result:
             wanted = {"policy", "path", "verdict"} | (
                 set() if isinstance(self, Learned) and format == "text" else {"values"}
             )
-            if not model.layout.n_cells and model.n_states <= FEW:
+            if not model.layout.n_cells and model.n_listed <= FEW:
                 wanted |= {"r", "q"}
         return tuple(name for name in SECTIONS if name in wanted and (has_verdict or name != "verdict"))
 

@@ -1,5 +1,6 @@
 """A compiled world, and what can be done with it."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,10 +24,10 @@ from qldsl.solve.value_iteration import value_iteration
 from qldsl.source.diagnostics import Diagnostic, Problems, Source
 from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
-from qldsl.support.words import counted, figure
+from qldsl.support.words import counted, did_you_mean, figure, is_plain, listed
 
 if TYPE_CHECKING:
-    from qldsl.experiment.tracing import Route
+    from qldsl.experiment.routes import Route
 
 
 class Sparse(NamedTuple):
@@ -95,6 +96,10 @@ class World:
     def learners(self) -> list[str]:
         return [learner.name for learner in self.compiled.learners]
 
+    @property
+    def policies(self) -> list[str]:
+        return list(self.compiled.policies)
+
     @cached_property
     def R(self) -> Floats:
         """States × actions: the expected reward, and NaN where there is no such action."""
@@ -108,6 +113,8 @@ class World:
     def warnings(self) -> list[Diagnostic]:
         """One of them needs the exact optimum, so the first look solves the world."""
         problems = Problems(self.source)
+        for warning in self.compiled.warnings:
+            problems.add(warning)
         check_warnings(self.compiled, self._optimum, problems, self.overrides)
         return problems.diagnostics
 
@@ -118,7 +125,7 @@ class World:
         problems = Problems(self.source)
         for warning in self.warnings:
             problems.add(warning)
-        check_claims(self.compiled.claims, self.optimum, problems)
+        check_claims(self.compiled, self.optimum, problems)
         return problems.diagnostics
 
     def set_tolerance(self, tolerance: float) -> None:
@@ -197,9 +204,16 @@ class World:
         return Traced(Learned(self, run), updates)
 
     def evaluate(self, policy: Any) -> Evaluated:
-        """Exact values and a verdict for anyone's policy, chances or Q table. Ties are split evenly."""
-        from qldsl.experiment.answers import read_policy, read_table
+        """Exact values and a verdict for a named policy, or anyone's policy, chances or Q table. Ties are split evenly."""
+        from qldsl.experiment.answers import named_policy, read_policy, read_table
 
+        if isinstance(policy, str) and policy in self.compiled.policies:
+            return Evaluated(self, named_policy(self.model, policy, self.compiled.policies[policy]))
+        if isinstance(policy, str) and is_plain(policy) and not os.path.lexists(policy):
+            known = listed(list(self.compiled.policies), joint="or")
+            raise UsageError(
+                f"there is no policy or file `{policy}`{did_you_mean(policy, self.compiled.policies) or f'; name a file, or {known}'}"
+            )
         if isinstance(policy, Result):
             return Evaluated(self, read_table(self.optimum, policy.world.model, policy.table))
         return Evaluated(self, read_policy(self.optimum, policy))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from qldsl.compiler.compile import Compiled
-from qldsl.compiler.plan import Goal
-from qldsl.compiler.resolve.inventory import ALWAYS
+from qldsl.compiler.formulas import Formula, constant
+from qldsl.compiler.plan import REWARD, End
 from qldsl.model.model import Model
 from qldsl.model.rows import Ints
 from qldsl.search.loops import staying_pairs
@@ -47,11 +47,11 @@ def check_finite(compiled: Compiled, optimum: Optimum, problems: Problems) -> No
         )
 
 
-def goals_of(compiled: Compiled) -> list[Goal]:
+def goals_of(compiled: Compiled) -> list[End]:
     if compiled.plan:
         return compiled.plan.ends.goals
     places = compiled.model.state_place[compiled.model.goals]
-    return [Goal(places, 0.0, ALWAYS, False, NOWHERE)] if len(places) else []
+    return [End(True, places)] if len(places) else []
 
 
 def some_names(model: Model, states: Ints) -> str:
@@ -90,15 +90,25 @@ def _cause_of_reward(compiled: Compiled, pair: int) -> Span:
         return NOWHERE
     place = int(model.state_place[model.pair_state[pair]])
     landings = model.state_place[model.next_state[model.outcomes(pair)]]
-    rules = [rule for landing in landings.tolist() for rule in plan.graph.get_edge_data(place, landing, default=())]
-    rules += [bundle.rule for bundle in plan.bundles if place in bundle.sources]
-    for rule in (plan.rules[index] for index in sorted(rules, reverse=True)):
-        if rule.action in (None, model.pair_action[pair]) and any(branch.reward > 0 for branch in rule.branches):
+    ways, name = plan.ways, model.pair_name(pair)
+    actions = {None, model.pair_action[pair], ways.named.get(name), ways.named.get(name.partition("(")[0])}
+    rules = [rule for landing in landings.tolist() for rule in ways.graph.get_edge_data(place, landing, default=())]
+    rules += [bundle.rule for bundle in ways.bundles if place in bundle.sources]
+    for rule in (ways.rules[index] for index in sorted(rules, reverse=True)):
+        paid = (step.formulas[0] for branch in rule.branches for step in branch.script if step.target == REWARD)
+        if rule.action in actions and any(map(_may_pay, paid)):
             return rule.span
     for goal in plan.ends.goals:
-        if goal.reward > 0 and goal.continuing and np.isin(landings, goal.places).any():
+        if goal.continuing and _may_pay(goal.reward) and (goal.places is None or np.isin(landings, goal.places).any()):
             return goal.span
-    for where, reward, span in plan.pay.sources:
-        if reward > 0 and (where is None or np.isin(landings, where).any()):
-            return span
+    about = {"entering": landings.tolist(), "leaving": [place], "taking": actions, "bumping": [0]}
+    for payment in plan.rewards.payments:
+        if _may_pay(payment.amount) and not set(about.get(payment.event, ())).isdisjoint(payment.where.tolist()):
+            return payment.span
+    if _may_pay(plan.rewards.plain):
+        return next(s.span for s in compiled.statements if isinstance(s, st.RewardPer))
     return next((s.span for s in compiled.statements if isinstance(s, st.Discount)), NOWHERE)
+
+
+def _may_pay(amount: Formula) -> bool:
+    return bool(amount) and ((value := constant(amount)) is None or value > 0)

@@ -27,7 +27,7 @@ def rewrite(data: bytes, path: Path, overrides: Overrides, files: Files) -> str:
     else:
         statements = _with_ends(load_bytes(data, path, overrides, files).compiled, overrides)
     if overrides.discount is not None:
-        statements.append(st.Discount(st.Number.of(overrides.discount)))
+        statements.append(st.Discount(st.Expression.of(overrides.discount)))
     is_piped = path.name == "<stdin>"
     title = [] if is_piped else [st.Title(st.Name(normal(printable(path.stem))))]
     origin = "" if is_piped else f"{printable(path.name)}, "

@@ -52,7 +52,7 @@ def run(file: str, **given: Any) -> None:
 @shared.file_argument
 @shared.world_options
 @click.option(
-    "--policy", "policies", metavar="random|FILE", multiple=True, help="Evaluate the uniform policy, or a saved one."
+    "--policy", "policies", metavar="NAME|FILE", multiple=True, help="Evaluate `random`, a named policy or a saved one."
 )
 @click.option("--iterations", metavar="K", type=click.IntRange(0), help="Show value iteration after K rounds.")
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Draws the pair shown under `goal any`.")
@@ -75,7 +75,7 @@ def solve(file: str, policies: tuple[str, ...], iterations: int | None, seed: in
         raise UsageError("give `--policy` or `--iterations`, not both")
     show = shared.shown(given, has_verdict=bool(policy))
     world, output = shared.prepare(file, given | {"endless": iterations is not None}, _FORMATS)
-    if policy and policy != "random":
+    if policy and policy not in world.policies:
         shared.tracked_files().read_paths.append(Path(policy).resolve())
         output.spare([Path(policy)])
     result: Result = world.evaluate(policy) if policy else world.solve(iterations=iterations, seed=seed)

@@ -5,23 +5,59 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from qldsl.compiler.resolve.inventory import Assignments, Needs
+from qldsl.compiler.formulas import Formula
 from qldsl.model.layers import Layers
 from qldsl.model.layout import Layout
-from qldsl.model.model import PlainReward
 from qldsl.model.rows import Floats, Ints
-from qldsl.source.diagnostics import Span
+from qldsl.source.diagnostics import NOWHERE, Span
 
 Gust = tuple[tuple[int, int], float]
 """A wind in columns and rows, and its chance."""
+REWARD, VARIANCE, FIRST_LOCAL = -1, -2, -3
+"""What a step of a script may set, beside the variables, which count from 0 up. Other locals count down."""
+
+
+@dataclass(frozen=True, eq=False)
+class FloorPlan:
+    title: str
+    layout: Layout
+    layers: Layers
+    ways: "Ways"
+    lattice: "Lattice"
+    locks: list["Lock"]
+    each_step: list["Branch"]
+    """One for each variable that it sets."""
+    horizon: int | None
+    ends: "Ends"
+    starts: "Starts"
+    rewards: "Rewards"
+    discount: float | None
+    largest: Span
+    """The statement to blame if there are too many outcomes."""
+
+
+class Needs(NamedTuple):
+    """A condition. What it asks outright is kept apart, so that lowering need not try every state."""
+
+    items: int = 0
+    values: tuple[tuple[int, int], ...] = ()
+    """Variables and their values, by number."""
+    rest: Formula = ()
+    span: Span = NOWHERE
+
+    @property
+    def is_always(self) -> bool:
+        return not (self.items or self.values or self.rest)
+
+
+ALWAYS = Needs()
 
 
 class Terrain(NamedTuple):
     """How moves behave in a cell."""
 
     moves: tuple[int, ...]
-    slip: float = 0.0
-    astray: str = "sideways"
+    slips: tuple[tuple[float, str], ...] = ()
     gusts: tuple[Gust, ...] = (((0, 0), 1.0),)
 
 
@@ -35,15 +71,32 @@ class Lattice(NamedTuple):
     forbid_bumps: bool
 
 
+class Step(NamedTuple):
+    """A line of a script, or a part of one: each draw and each mean is a step of its own."""
+
+    operation: str
+    """`let`, `mean`, or the name of a draw."""
+    target: int
+    formulas: tuple[Formula, ...]
+    span: Span
+
+
 class Branch(NamedTuple):
     """One outcome of a door or an action."""
 
     destinations: Ints | None
     """Picked evenly. None is `here`, or for a door, the place that it is named after."""
-    chance: float
-    reward: float
-    """NaN if none is stated."""
-    sets: Assignments
+    chance: Formula = (1.0,)
+    """Empty to share what the others leave."""
+    script: tuple[Step, ...] = ()
+    chance_span: Span = NOWHERE
+
+
+class Index(NamedTuple):
+    local: int
+    first: Formula
+    last: Formula
+    span: Span
 
 
 class Rule(NamedTuple):
@@ -54,6 +107,8 @@ class Rule(NamedTuple):
     needs: Needs
     branches: tuple[Branch, ...]
     span: Span
+    indices: tuple[Index, ...] = ()
+    """Those of a family."""
 
 
 class Bundle(NamedTuple):
@@ -64,55 +119,83 @@ class Bundle(NamedTuple):
     targets: Ints | None
 
 
+class Ways(NamedTuple):
+    graph: nx.MultiDiGraph
+    """Places are the nodes, and doors and actions the edges, each keyed by the number of its rule."""
+    rules: list[Rule]
+    bundles: list[Bundle]
+    named: dict[str, int]
+    """The numbers of the actions that are no move or door. A family has one too."""
+    members: dict[int, tuple[int, tuple[int, ...]]]
+    """For each action that is written like `bet(3)`: its family's number, and its indices."""
+    closed: list[tuple[Ints, list[int]]]
+    """Places, and the actions or whole families that `block` closes there."""
+
+
 class Lock(NamedTuple):
     places: Ints
     needs: Needs
 
 
-class Goal(NamedTuple):
-    places: Ints
-    reward: float
-    needs: Needs
-    continuing: bool
-    span: Span
+class End(NamedTuple):
+    """A goal or a trap."""
+
+    is_goal: bool
+    places: Ints | None
+    """None after `when`."""
+    needs: Needs = ALWAYS
+    reward: Formula = ()
+    continuing: bool = False
+    on_exit: bool = False
+    span: Span = NOWHERE
 
 
 class Ends(NamedTuple):
-    starts: Ints | None
-    """None is every place that is no goal, trap, lock or portal."""
-    goals: list[Goal]
+    ranked: list[End]
+    """Where several hold, the first wins."""
     any_goal: bool
-    """The one Goal's places are alternatives, and which is meant is part of the state."""
+    """The one goal's places are alternatives, and which is meant is part of the state."""
     every_goal: bool
     """Those places are only candidates: the ones that turn out to be states count."""
-    traps: Ints
+
+    @property
+    def goals(self) -> list[End]:
+        return [end for end in self.ranked if end.is_goal]
 
 
-class Pay(NamedTuple):
-    """The rewards that do not belong to a rule or a goal. NaN is "none stated"."""
-
-    entering: Floats
-    bumping: float
-    items: list[float]
-    plain: PlainReward
-    discount: float | None
-    sources: list[tuple[Ints | None, float, Span]]
-    """For messages: each `reward` statement's places, if it has any, and its amount."""
+class Starts(NamedTuple):
+    places: Ints | None
+    """None is every place that is no goal, trap, lock or portal."""
+    chances: Floats | None
+    layers: Ints
+    """Less the goal, and what lies at the place."""
 
 
-@dataclass(eq=False, repr=False)
-class FloorPlan:
-    title: str
-    layout: Layout
-    layers: Layers
-    graph: nx.MultiDiGraph
-    """Places are the nodes, and doors and actions the edges, each keyed by the number of its rule."""
-    rules: list[Rule]
-    bundles: list[Bundle]
-    action_names: list[str]
-    lattice: Lattice
-    locks: list[Lock]
-    ends: Ends
-    pay: Pay
-    largest: Span
-    """The statement to blame if there are too many outcomes."""
+class Payment(NamedTuple):
+    """A stated reward that belongs to no door or action."""
+
+    event: str
+    """`entering`, `leaving`, `taking`, `bumping`, `item` or `end`."""
+    where: Ints
+    """Its places, actions, items or ends."""
+    amount: Formula
+    span: Span
+
+
+class Rewards(NamedTuple):
+    payments: list[Payment]
+    plain: Formula
+    """Empty if it turns on whether some reward that depends on the state is ever positive."""
+    unit: str
+    plain_span: Span
+    free_traps: list[Span]
+    """These are errors if plain steps cost."""
+
+
+class Choice(NamedTuple):
+    """A line of a policy."""
+
+    shares: list[tuple[list[int], float]]
+    """Actions or whole families, and the chance that they share."""
+    places: Ints | None
+    needs: Needs

@@ -31,11 +31,12 @@ class Answer(NamedTuple):
     q: Floats | None = None
     """The Q values claimed, if any."""
     subject: str = "the given policy"
+    is_named: bool = False
 
     @property
     def method(self) -> str:
         reading = ", ties split evenly" if self.weights.dtype == bool else ", with its rows read as chances"
-        return f"The exact values of {self.subject}{reading * (self.subject != _RANDOM)}"
+        return f"The exact values of {self.subject}{reading * (not self.is_named)}"
 
     def table(self, optimum: Optimum) -> Table:
         """The policy's own values."""
@@ -49,13 +50,13 @@ class Answer(NamedTuple):
         return Table(q, values, chances > 0, chosen, unknown, chances)
 
 
-_RANDOM = "the policy that picks each action evenly"
+def named_policy(model: Model, name: str, chances: Floats) -> Answer:
+    subject = "the policy that picks each action evenly" if name == "random" else f"the policy {name}"
+    return Answer(chances * model.live, subject=subject, is_named=True)
 
 
 def read_policy(optimum: Optimum, given: Any) -> Answer:
     model = optimum.model
-    if isinstance(given, str) and given == "random":
-        return Answer(model.live, subject=_RANDOM)
     if isinstance(given, str | os.PathLike):
         try:
             return _from_file(optimum, Path(given))._replace(subject=f"the policy in {given}")
@@ -105,7 +106,9 @@ def _from_file(optimum: Optimum, path: Path) -> Answer:
 
 def _from_csv(optimum: Optimum, source: Source) -> Answer:
     try:
-        answer = read_answer(source.text, optimum.model.state_names, optimum.model.column_names)
+        answer = read_answer(
+            source.text, optimum.model.state_names[: optimum.model.n_listed], optimum.model.column_names
+        )
     except Misread as error:
         where = "" if error.span == WHOLE else f"line {source.position(error.span[0])[0]}: "
         raise UsageError(where + error.message + f"; {error.hint}" * bool(error.hint)) from None
@@ -154,6 +157,8 @@ def _from_array(optimum: Optimum, given: Any) -> Answer:
     except ValueError:
         raise UsageError("the rows of this table have different lengths") from None
     shape = model.n_states, len(model.columns)
+    if model.added_ends and table.shape[:1] == (model.n_listed,):  # as a report has it
+        table = np.concatenate([table, *[table[-1:]] * len(model.added_ends)])
     if table.shape == shape[:1]:
         actions = table.tolist()
         if table.dtype.kind in "iu":
@@ -254,8 +259,7 @@ def _states(optimum: Optimum, names: Iterable[Any]) -> list[int]:
     """Their numbers. Ends, and states that cannot finish, may be left out."""
     model, found = optimum.model, []
     for name in map(str, names):
-        place = None if name in model.state_numbers else model.layout.find(normal(name))
-        state = None if place is None else model.fresh_state(place)
+        state = None if name in model.state_numbers else model.lookup(normal(name))
         found.append(normal(name) if state is None else model.name(state))
     _differ("states", model.state_names, found, model.names(np.flatnonzero(optimum.survey.valued)))
     return [model.state_numbers[name] for name in found]

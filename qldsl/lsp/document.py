@@ -5,20 +5,18 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from qldsl.compiler.resolve.drawing import read_drawing
-from qldsl.compiler.resolve.numbers import Numbers
-from qldsl.compiler.resolve.places import Places
-from qldsl.compiler.resolve.scope import Scope
-from qldsl.formats.read.foreign import read_map_file
-from qldsl.lsp.symbols import WORD, Mention, Symbols, unquoted
+from qldsl.api.building import expanded
+from qldsl.compiler.resolve.conditions import Declared
+from qldsl.compiler.resolve.resolver import Overrides, resolve
+from qldsl.compiler.resolve.symbols import PLACES, Mention, Symbols
 from qldsl.source.diagnostics import Problems, Source, Span, WorldError
 from qldsl.source.files import Files
 from qldsl.support.budget import OverBudget, budget
-from qldsl.support.words import normal
+from qldsl.support.words import WORD, normal, unquoted
 from qldsl.syntax import statements as st
 from qldsl.syntax.parser import parse
 
-_PLACES_BUDGET = 200_000_000
+_BUDGET = 200_000_000
 
 
 class Document:
@@ -37,28 +35,29 @@ class Document:
             return []
 
     @cached_property
-    def places(self) -> Places | None:
-        """The compiler's first stages, which go on past mistakes. None if the world is too large for them."""
-        problems = Problems(self.source)
-        with suppress(WorldError, OverBudget), budget(_PLACES_BUDGET):
-            statements: list[st.Statement] = []
-            for each in self.statements:
-                if isinstance(each, st.MapFile):
-                    statements += read_map_file(self.statements, problems, {}, Files(), self.path.parent, each)
-                else:
-                    statements.append(each)
-            scope = Scope(statements, problems)
-            numbers = Numbers(scope, {})
-            return Places(scope, numbers, read_drawing(scope, numbers))
-        return None
+    def _resolved(self) -> tuple[Symbols, Declared | None]:
+        problems, symbols = Problems(self.source), Symbols()
+        with suppress(WorldError, OverBudget), budget(_BUDGET):
+            statements = expanded(self.statements, problems, Overrides(), Files(), self.path.parent)
+            return symbols, resolve(statements, problems, "", Overrides(), symbols).declared
+        return symbols, None
 
-    @cached_property
+    @property
     def symbols(self) -> Symbols:
-        return Symbols(self.statements, self.places.drawing.characters if self.places else frozenset())
+        return self._resolved[0]
+
+    @property
+    def declared(self) -> Declared | None:
+        """None if the world is too large to resolve."""
+        return self._resolved[1]
+
+    def values(self, variable: str) -> list[str]:
+        index = self.declared.inventory.variables.get(variable) if self.declared else None
+        return list(self.declared.inventory.values[index])[:200] if self.declared and index is not None else []
 
     def statement_at(self, offset: int) -> st.Statement | None:
         """The last statement that starts at or before an offset."""
-        index = bisect_right(self.statements, offset, key=lambda statement: statement.span[0])
+        index = bisect_right(self.statements, offset, key=lambda statement: statement.span.start)
         return self.statements[index - 1] if index else None
 
     def map_at(self, offset: int) -> st.Map | None:
@@ -76,16 +75,17 @@ class Document:
         """The word of code that the cursor is in, or just after."""
         start = self.source.line_span(offset)[0]
         words = WORD.finditer(self.text, start, start + len(self.source.code(start)))
-        return next((word.span() for word in words if word.start() <= offset <= word.end()), None)
+        return next((self.source.span(*word.span()) for word in words if word.start() <= offset <= word.end()), None)
 
     def mention_at(self, offset: int) -> Mention | None:
         """The declared name under the cursor: in a statement, in a map's rows, or in a line that does not parse."""
         if self.map_at(offset):
             symbol = self.symbols.find(normal(self.text[offset]), "map character")
-            return Mention((offset, offset + 1), symbol) if symbol else None
-        mention, statement, word = self.symbols.at(offset), self.statement_at(offset), self.word_at(offset)
-        if not mention and word and isinstance(statement, st.Broken) and word[0] > statement.span[0]:
-            name = unquoted(self.text[slice(*word)])
-            symbol = self.symbols.find(name, "room", "area", "map character", "variable", "item", "parameter")
+            return Mention(self.source.span(offset, offset + 1), symbol) if symbol else None
+        own = (each for each in self.symbols.mentions if each.span.source is self.source)
+        mention = next((each for each in own if each.span.start <= offset <= each.span.end), None)
+        statement, word = self.statement_at(offset), self.word_at(offset)
+        if not mention and word and isinstance(statement, st.Broken) and word[0] > statement.span.start:
+            symbol = self.symbols.find(unquoted(word.text), *PLACES, "variable", "item", "parameter")
             return Mention(word, symbol) if symbol else None
         return mention

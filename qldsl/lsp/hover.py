@@ -1,16 +1,15 @@
 """What the thing under the cursor means, in Markdown. Users' names appear only through `_code`."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from qldsl.api.world import World
 from qldsl.compiler.resolve.places import Places
+from qldsl.compiler.resolve.symbols import PLACES, Symbol
 from qldsl.lsp.checking import Checked
 from qldsl.lsp.document import Document
-from qldsl.lsp.symbols import PLACES, Symbol
 from qldsl.methods import SETTINGS
 from qldsl.model.layout import MOVES
 from qldsl.model.rows import Ints
@@ -41,12 +40,12 @@ def subject_at(document: Document, offset: int) -> Subject | None:
     statement = document.statement_at(offset)
     if statement is None:
         return None
-    cells = next((each for each in _cells_in(statement) if each.span[0] <= offset < each.span[1]), None)
-    if cells and document.places and not isinstance(statement, st.Origin):
-        found = document.places.resolve([cells], skip=False)
-        return Subject(cells.span, _where(document.places, found).capitalize(), found) if len(found) else None
+    cells = next((each for each in st.nodes_in(statement, st.Cells) if each.span.start <= offset < each.span.end), None)
+    if cells and document.declared and not isinstance(statement, st.Origin):
+        found = document.declared.places.resolve([cells], skip=False)
+        return Subject(cells.span, _where(document.declared.places, found).capitalize(), found) if len(found) else None
     span = document.word_at(offset)
-    text = span and _keyword(statement, span, document.text[slice(*span)].lower())
+    text = span and _keyword(statement, span, span.text.lower())
     return Subject(span, text) if span and text else None
 
 
@@ -74,7 +73,9 @@ def _code(text: str) -> str:
 
 
 def _keyword(statement: st.Statement, span: Span, word: str) -> str | None:
-    is_name = any(name.span[0] <= span[0] < name.span[1] for name in st.names_in(statement))
+    is_name = any(name.span.start <= span[0] < name.span.end for name in st.names_in(statement))
+    if word in vocabulary.FUNCTIONS and span.source and span.source.text.startswith("(", span.end):
+        return _explained(word, *vocabulary.FUNCTIONS[word])
     first = vocabulary.SPELLINGS.get(word, word)
     if first in vocabulary.STATEMENTS and not is_name:
         entry = vocabulary.STATEMENTS[first]
@@ -98,13 +99,19 @@ def _explained(word: str, meaning: str, examples: tuple[str, ...] = ()) -> str:
 
 
 def _symbol(document: Document, span: Span, symbol: Symbol) -> Subject:
-    text, places = f"{symbol.kind.capitalize()} {_code(written(symbol.name))}", document.places
-    if symbol.owner:
-        text += f" of the variable {_code(written(symbol.owner.name))}"
+    text, places = (
+        f"{symbol.kind.capitalize()} {_code(written(symbol.name))}",
+        document.declared and document.declared.places,
+    )
+    variables = document.declared.inventory.layers.variables if document.declared else []
+    if symbol.kind == "value":
+        text += f" of the variable {_code(written(str(symbol.owner)))}"
+    elif symbol.kind == "variable" and (
+        own := [each for each in variables if each.name == symbol.name and each.is_number]
+    ):
+        text += f": {own[0].listed()}"
     elif symbol.kind == "variable":
-        text += ": " + listed(
-            [_code(written(each)) for each in document.symbols.values(symbol.name)], most=12, joint="or"
-        )
+        text += ": " + listed([_code(written(each)) for each in document.values(symbol.name)], most=12, joint="or")
     elif places and symbol.kind == "parameter" and (value := places.numbers.params.get(symbol.name)) is not None:
         text += f" = {figure(value, 12)}"
     elif places and isinstance(symbol.statement, st.Item):
@@ -122,16 +129,8 @@ def _where(places: Places, found: Ints) -> str:
     return f"{kind} {_code(places.layout.name(found[0]))}" if len(found) == 1 else counted(len(found), kind)
 
 
-def _cells_in(node: object) -> Iterator[st.Cells]:
-    if isinstance(node, st.Cells):
-        yield node
-    elif isinstance(node, tuple | list):
-        for child in node:
-            yield from _cells_in(child)
-
-
 def _map_cell(document: Document, drawn: st.Map, offset: int) -> Subject | None:
-    places = document.places
+    places = document.declared and document.declared.places
     if not places or places.drawing.statement is not drawn or places.drawing.failed:
         return None
     start, end = document.source.line_span(offset)
@@ -152,8 +151,8 @@ def _map_cell(document: Document, drawn: st.Map, offset: int) -> Subject | None:
     if character not in ".# ":
         text += f", drawn {_code(character)}"
     if places.layout.obstacles[place]:
-        return Subject((offset, offset + 1), f"{text}: an obstacle")
-    return Subject((offset, offset + 1), text, np.array([place], np.int32))
+        return Subject(Span(offset, offset + 1), f"{text}: an obstacle")
+    return Subject(Span(offset, offset + 1), text, np.array([place], np.int32))
 
 
 def _visible(text: str) -> str:
@@ -164,7 +163,7 @@ def _values(world: World, places: Ints) -> str:
     model = world.model
     if places.max() >= model.layout.n_places:  # its map was saved a moment ago
         return "Still solving this world."
-    states = np.flatnonzero(np.isin(model.state_place, places))
+    states = np.flatnonzero(np.isin(model.state_place[: model.n_listed], places))
     if not len(states):
         if model.layout.obstacles[places].all():
             return "An obstacle: nothing enters it."
@@ -186,7 +185,7 @@ def _values(world: World, places: Ints) -> str:
 def _optimum(world: World, state: int) -> str:
     model, table = world.model, world.optimum.table
     if model.ends[state]:
-        return f"{'a goal' if model.goals[state] else 'a trap'}, which ends the episode: value 0"
+        return f"{'a ' * (model.role(state) != 'out of time')}{model.role(state)}, which ends the episode: value 0"
     if np.isnan(table.values[state]):
         return "cannot finish, so it has no value"
     pairs = model.pairs(state)

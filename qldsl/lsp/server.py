@@ -16,12 +16,12 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from qldsl import __version__
+from qldsl.compiler.resolve.symbols import Mention
 from qldsl.lsp import checking, hover, rename
 from qldsl.lsp.checking import Checked
 from qldsl.lsp.completion import complete
 from qldsl.lsp.document import Document
 from qldsl.lsp.outline import outline
-from qldsl.lsp.symbols import Mention
 from qldsl.lsp.wire import Wire, markdown
 from qldsl.support.words import printable
 from qldsl.syntax import statements as st
@@ -223,9 +223,12 @@ def _mention(version: Version, params: Any) -> Mention | None:
 @_request(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(version: Version, params: types.DefinitionParams) -> types.Location | None:
     if mention := _mention(version, params):
-        return types.Location(version.uri, version.wire.range(mention.symbol.declaration))
+        return version.wire.location(version.uri, mention.symbol.declaration)
     statement = version.document.statement_at(version.wire.offset(params.position))
-    if isinstance(statement, st.MapFile) and version.wire.range(statement.span).start.line == params.position.line:
+    if (
+        isinstance(statement, st.MapFile | st.Include)
+        and version.wire.range(statement.span).start.line == params.position.line
+    ):
         path, top = version.document.path.parent / statement.path.text, types.Position(0, 0)
         return types.Location(path.resolve().as_uri(), types.Range(top, top)) if os.path.isfile(path) else None
     return None
@@ -236,14 +239,14 @@ def _references(version: Version, params: types.ReferenceParams) -> list[types.L
     if not (mention := _mention(version, params)):
         return []
     spans = rename.references(mention.symbol, params.context.include_declaration)
-    return [types.Location(version.uri, version.wire.range(span)) for span in spans]
+    return [version.wire.location(version.uri, span) for span in spans]
 
 
 @_request(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 def _highlights(version: Version, params: types.DocumentHighlightParams) -> list[types.DocumentHighlight]:
     mention = _mention(version, params)
     spans = rename.references(mention.symbol) if mention and mention.symbol.name not in (".", "#", " ") else []
-    return [types.DocumentHighlight(version.wire.range(span)) for span in spans]
+    return [types.DocumentHighlight(version.wire.range(span)) for span in spans if span.source is version.wire.source]
 
 
 @_request(types.TEXT_DOCUMENT_PREPARE_RENAME)

@@ -1,5 +1,7 @@
 """Between the compiler's offsets and records, and the protocol's."""
 
+from pathlib import Path
+
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
@@ -15,12 +17,12 @@ _SYMBOL_KINDS = {
     "title": _Symbol.Module, "grid": _Symbol.Array, "room": _Symbol.Object, "area": _Symbol.Namespace,
     "parameter": _Symbol.Constant, "item": _Symbol.Key, "variable": _Symbol.Enum, "value": _Symbol.EnumMember,
     "action": _Symbol.Function, "end": _Symbol.Event, "learner": _Symbol.Class, "setting": _Symbol.Property,
-    "claim": _Symbol.Boolean,
+    "claim": _Symbol.Boolean, "policy": _Symbol.Interface,
 }  # fmt: skip
 _ITEM_KINDS = {
     "keyword": _Item.Keyword, "setting": _Item.Property, "method": _Item.Class, "parameter": _Item.Constant,
     "variable": _Item.Enum, "value": _Item.EnumMember, "move": _Item.EnumMember, "action": _Item.Function,
-    "example": _Item.Value, "item": _Item.Field,
+    "example": _Item.Value, "item": _Item.Field, "function": _Item.Function, "policy": _Item.Interface,
 }  # fmt: skip
 
 
@@ -39,17 +41,26 @@ class Wire:
         return start + self.codec.position_from_client_units([line], types.Position(0, units)).character
 
     def range(self, span: Span) -> types.Range:
-        start, end = span if span[1] >= span[0] else self.source.closed(span)
+        start, end, _ = span if span.end >= span.start else self.source.closed(span)
         return types.Range(self._position(start), self._position(end))
+
+    def location(self, uri: str, span: Span) -> types.Location:
+        """`uri` is this document's; the span may be in a file that it includes."""
+        if span.source is None or span.source is self.source:
+            return types.Location(uri, self.range(span))
+        path = Path(span.source.name)
+        return types.Location(path.resolve().as_uri(), Wire(Document(span.source.text, path), self.codec).range(span))
 
     def edit(self, span: Span, text: str) -> types.TextEdit:
         return types.TextEdit(self.range(span), text)
 
     def span_of(self, marked: Diagnostic | Fix) -> Span:
         if isinstance(marked, Diagnostic) and marked.file != self.source.name:
-            return next((s.path.span for s in self.document.statements if isinstance(s, st.MapFile)), (0, 0))
+            lines = [s for s in self.document.statements if isinstance(s, st.Include | st.MapFile)]
+            own = [s for s in lines if (self.source.name, self.source.position(s.span.start)[0]) in marked.included_at]
+            return (own or lines)[0].path.span if lines else Span(0, 0)
         start = self.source.line_starts[marked.line - 1] - 1
-        return start + marked.column, start + marked.end_column
+        return Span(start + marked.column, start + marked.end_column)
 
     def diagnostic(self, found: Diagnostic) -> types.Diagnostic:
         elsewhere = "" if found.file == self.source.name else f"{found.file}:{found.line}:{found.column}: "
@@ -60,7 +71,7 @@ class Wire:
 
     def notice(self, message: str, severity: types.DiagnosticSeverity) -> types.Diagnostic:
         """Something about the whole file."""
-        return types.Diagnostic(self.range(self.source.line_span(0)), message, severity, source="qldsl")
+        return types.Diagnostic(self.range(Span(*self.source.line_span(0))), message, severity, source="qldsl")
 
     def completions(self, span: Span, choices: list[Choice]) -> list[types.CompletionItem]:
         replaced, is_quoted = self.range(span), self.source.text.startswith('"', span[0])

@@ -1,12 +1,14 @@
 """A layer is all that a state holds besides its place: items, variables' values and, perhaps, a goal."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import prod
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from qldsl.model.rows import Ints
+from qldsl.model.rows import Floats, Ints
+from qldsl.support.words import listed
 
 Layer = TypeVar("Layer", int, Ints)
 
@@ -16,10 +18,42 @@ class Item(NamedTuple):
     place: int
 
 
-class Variable(NamedTuple):
+@dataclass(eq=False)
+class Variable:
     name: str
     values: list[str]
     starts: list[int]
+    codes: Floats
+    """What each value is in an expression: its number, or else one that stands for its name."""
+    is_number: bool
+
+    def index_of(self, codes: Floats) -> Ints:
+        """Each one's index among the values, or -1. Arithmetic may have missed a whole number by rounding."""
+        whole, size = np.rint(codes), len(self.codes)
+        if self.is_range:
+            index = np.nan_to_num(whole - self.codes[0], nan=-1).clip(-1, size).astype(np.int32) % (size + 1) % size
+        else:
+            order = np.argsort(self.codes)
+            index = order[self.codes[order].searchsorted(whole) % size]
+        return np.where(np.abs(self.codes[index] - codes) <= 1e-9, index, -1)
+
+    def listed(self) -> str:
+        return f"{self.values[0]}..{self.values[-1]}" if self.is_number and self.is_range else listed(self.values)
+
+    @cached_property
+    def is_range(self) -> bool:
+        return len(self.codes) > 2 and bool((np.diff(self.codes) == 1).all())
+
+
+class Holdings(NamedTuple):
+    """Some of what a state holds."""
+
+    items: int
+    values: dict[int, int]
+    """By variable."""
+
+
+EMPTY_HANDS = Holdings(0, {})
 
 
 @dataclass(eq=False, repr=False)
@@ -48,11 +82,12 @@ class Layers:
     def goal(self, layer: int) -> int | None:
         return int(self.goals[layer // self.per_goal]) if len(self.goals) else None
 
-    def starting(self) -> Ints:
-        """The layers with empty hands and starting values, goal by goal, and first values first."""
-        layers = np.arange(0, self.count, self.per_goal)
+    def starting(self, held: Holdings = EMPTY_HANDS) -> Ints:
+        """The layers of the first goal that hold this, and otherwise starting values, first values first."""
+        layers = np.array([held.items])
         for index, variable in enumerate(self.variables):
-            layers = (layers[:, None] + np.array(variable.starts) * self.stride(index)).ravel()
+            values = [held.values[index]] if index in held.values else variable.starts
+            layers = (layers[:, None] + np.array(values) * self.stride(index)).ravel()
         return layers
 
     def items_at(self, places: Ints) -> Ints:

@@ -15,6 +15,8 @@ MOVES = ("up", "up-right", "right", "down-right", "down", "down-left", "left", "
 STEPS = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, 0))
 """Each move's change of column and row. Odd moves are diagonal."""
 UP, RIGHT, DOWN, LEFT, STAY = 0, 2, 4, 6, 8
+NO_PLACE = ""
+"""The one room of a world that has only variables."""
 
 PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
 _CELL = re.compile(r"\(?\s*(-?[0-9]{1,18})\s*,\s*(-?[0-9]{1,18})\s*\)?")
@@ -85,7 +87,7 @@ class Grid(NamedTuple):
         return 0 <= x - self.first_x < self.width and 0 <= y - self.first_y < self.height
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Layout:
     """The places, and what a picture shows of them. Arrays over cells are flat, in reading order."""
 
@@ -95,9 +97,9 @@ class Layout:
     """Each cell's map character, as a code point; empty without a map."""
     obstacles: Mask
     """Over places, so rooms come first."""
-    walls: NDArray[np.uint16] = field(init=False)
+    walls: NDArray[np.uint16] = field(default_factory=lambda: np.zeros(0, np.uint16))
     """For each cell, bit m is set if a thin wall closes move m."""
-    blocks: NDArray[np.uint16] = field(init=False)
+    blocks: NDArray[np.uint16] = field(default_factory=lambda: np.zeros(0, np.uint16))
     """Likewise for `block`, which closes one way only."""
     winds: list[tuple[Ints, Floats]] = field(default_factory=list)
     """Cells, and their mean wind in columns and rows."""
@@ -105,8 +107,9 @@ class Layout:
     """Entrances and destinations, as places."""
     locks: list[Ints] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self.walls, self.blocks = np.zeros((2, self.n_cells), np.uint16)
+    @property
+    def is_placeless(self) -> bool:
+        return self.rooms.find(NO_PLACE) is not None
 
     @property
     def n_cells(self) -> int:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qldsl.model.layers import Layers
+from qldsl.model.layers import EMPTY_HANDS, Holdings, Layers
 from qldsl.model.layout import MOVES, STAY, Layout
+from qldsl.model.naming import split_name
 from qldsl.model.rows import Floats, Ints, Mask, Rows
 from qldsl.support import limits
 from qldsl.support.errors import UsageError
@@ -21,11 +22,12 @@ StateName = str | int | tuple[int, int]
 
 
 class PlainReward(NamedTuple):
-    amount: float
+    amount: float | str
+    """An expression, as written, if it depends on the state."""
     unit: str
 
     def __str__(self) -> str:
-        return f"{figure(self.amount)} per {self.unit}"
+        return f"{self.amount if isinstance(self.amount, str) else figure(self.amount)} per {self.unit}"
 
 
 @dataclass(eq=False, repr=False)
@@ -43,7 +45,7 @@ class Model(Rows):
     general_moves: tuple[int, ...]
     doors_only: bool
     goals: Mask
-    """Over states. An end that is no goal is a trap."""
+    """Over states. An end that is no goal is a trap, unless time ran out."""
     starts: Ints
     """The first is the one that paths begin at."""
     plain: PlainReward
@@ -51,21 +53,45 @@ class Model(Rows):
     """None if the starts are equally likely."""
     noise: Floats | None = None
     """For each outcome, the standard deviation of a normal draw that is added to its reward. None if there is none."""
+    out_of_time: Mask | None = None
+    """The ends that are only a horizon's."""
+    exits: Ints | None = None
+    """Over states: 1 where the one action is a goal's `exit`, and -1 where it is a trap's."""
+    added_ends: tuple[str, ...] = ()
+    """The names of the last states, to which those lead. They borrow the place and layer of an exit."""
+
+    @property
+    def n_listed(self) -> int:
+        """The states that reports show."""
+        return self.n_states - len(self.added_ends)
+
+    def role(self, state: int) -> str:
+        """`goal`, `trap`, `out of time`, or nothing."""
+        leads_to = 0 if self.exits is None else self.exits[state]
+        if self.goals[state] or leads_to > 0:
+            return "goal"
+        if self.out_of_time is not None and self.out_of_time[state]:
+            return "out of time"
+        return "trap" if self.ends[state] or leads_to < 0 else ""
 
     def name(self, state: int) -> str:
-        return self.layout.name(self.state_place[state]) + self.layer_name(int(self.state_layer[state]))
+        return self.names(np.array([state]))[0]
 
     def layer_name(self, layer: int) -> str:
         """What follows the place in a state's name, such as ` with key to (3,3)`."""
         holdings, goal = self.layers.holdings(layer), self.layers.goal(layer)
-        held = " with " + ", ".join(holdings) if holdings else ""
+        held = " with " * (not self.layout.is_placeless) + ", ".join(holdings) if holdings else ""
         return held if goal is None else f"{held} to {self.layout.name(goal)}"
 
     def names(self, states: Ints) -> list[str]:
-        places = self.layout.names(self.state_place[states])
+        names = self.layout.names(self.state_place[states])
         layers = self.state_layer[states].tolist()
         tails = {layer: self.layer_name(layer) for layer in set(layers)}
-        return [place + tails[layer] for place, layer in zip(places, layers)] if any(tails.values()) else places
+        if any(tails.values()):
+            names = [place + tails[layer] for place, layer in zip(names, layers)]
+        for index in np.flatnonzero(np.asarray(states) >= self.n_listed).tolist():
+            names[index] = self.added_ends[states[index] - self.n_listed]
+        return names
 
     @cached_property
     def state_names(self) -> list[str]:
@@ -92,7 +118,7 @@ class Model(Rows):
         return [names[action] for action in actions]
 
     def layer_states(self, layer: int) -> range:
-        first, last = self.state_layer.searchsorted(np.array([layer, layer + 1], np.int32))
+        first, last = self.state_layer[: self.n_listed].searchsorted(np.array([layer, layer + 1], np.int32))
         return range(first, last)
 
     def state_at(self, place: int, layer: int) -> int | None:
@@ -100,38 +126,52 @@ class Model(Rows):
         state = within.start + int(self.state_place[within.start : within.stop].searchsorted(np.int32(place)))
         return state if state in within and self.state_place[state] == place else None
 
-    def fresh_state(self, place: int, goal: int | None = None) -> int | None:
-        """The state at a place with empty hands and first values; under `goal any`, bound for `goal`."""
+    def fresh_state(self, place: int, goal: int | None = None, held: Holdings = EMPTY_HANDS) -> int | None:
+        """The state at a place that holds this, and otherwise first values; under `goal any`, bound for `goal`."""
         layers = self.layers
-        layer = sum(v.starts[0] * layers.stride(i) for i, v in enumerate(layers.variables))
-        layer |= int(layers.items_at(np.array([place]))[0])
+        layer = sum(held.values.get(i, v.starts[0]) * layers.stride(i) for i, v in enumerate(layers.variables))
+        layer |= held.items | int(layers.items_at(np.array([place]))[0])
         if goal is None:
             return self.state_at(place, layer) if len(layers.goals) <= 1 else None
         bound = np.flatnonzero(layers.goals == goal)
         return self.state_at(place, layer + int(bound[0]) * layers.per_goal) if len(bound) else None
 
+    def lookup(self, name: str, goal: str | None = None) -> int | None:
+        """The state with this name, in which what is left out is as in `fresh_state`."""
+        place, held = self.layout.find(name) if name else None, None
+        if place is None:
+            try:
+                at, held, to = split_name(self.layers, name)
+            except UsageError:
+                return None
+            place = self.layout.find(at) if at else int(self.state_place[self.starts[0]]) if held else None
+            goal = to if goal is None else goal
+        bound = None if goal is None else self.layout.find(goal)
+        if place is None or (goal is not None and bound is None):
+            return None
+        return self.fresh_state(place, bound, held or EMPTY_HANDS)
+
     def find(self, name: StateName, goal: StateName | None = None) -> int:
-        """The state with this name. A bare place stands for its `fresh_state`."""
-        text = normal(str(name))
-        place = self.layout.find(text)
-        bound = None if goal is None else self.layout.find(normal(str(goal)))
-        state = None
-        if place is not None and (goal is None or bound is not None):
-            state = self.fresh_state(place, bound)
-        if state is None:
-            text += "" if goal is None else f" to {goal}"
-            state = self.state_numbers.get(text)
-        if state is None:
-            if place is not None and goal is None and len(self.layers.goals) > 1:
-                raise UsageError(f"with `goal any`, a state has a goal too, as in `{self.name(self.starts[0])}`")
-            raise UsageError(f"there is no state `{text}`{did_you_mean(text, self.state_names)}")
-        return state
+        text, to = normal(str(name)), None if goal is None else normal(str(goal))
+        whole = text if to is None else f"{text} to {to}"
+        state = vars(self).get("state_numbers", {}).get(whole)  # which is quicker, once it is there
+        state = self.lookup(text, to) if state is None else state
+        state = self.state_numbers.get(whole) if state is None else state
+        if state is not None:
+            return state
+        if to is None and len(self.layers.goals) > 1 and self.layout.find(text) is not None:
+            raise UsageError(f"with `goal any`, a state has a goal too, as in `{self.name(self.starts[0])}`")
+        try:
+            split_name(self.layers, text)
+        except UsageError as error:
+            raise UsageError(f"there is no state `{whole}`: {error}") from None
+        raise UsageError(f"there is no state `{whole}`{did_you_mean(whole, self.state_names)}")
 
     @cached_property
     def columns(self) -> Ints:
         """The actions that head a table of states × actions. With doors only, they are the rooms."""
         if self.doors_only:
-            return np.arange(self.layout.n_places) + FIRST_DOOR
+            return np.flatnonzero(~self.layout.obstacles) + FIRST_DOOR
         used = np.flatnonzero(np.bincount(self.pair_action))
         general = np.array([move for move in self.general_moves if move in used], int)
         others = used[~np.isin(used, general)]
@@ -143,12 +183,11 @@ class Model(Rows):
 
     @cached_property
     def pair_column(self) -> Ints:
-        if self.doors_only:  # a room with no door stays, which stands in its own column
-            own = self.state_place[self.pair_state]
-            return np.where(self.pair_action == STAY, own, self.pair_action - FIRST_DOOR)
-        column = np.zeros(self.columns.max() + 1, np.int32)
+        column, actions = np.zeros(self.columns.max() + 1, np.int32), self.pair_action
         column[self.columns] = np.arange(len(self.columns))
-        return column[self.pair_action]
+        if self.doors_only:  # a room with no door stays, which stands in its own column
+            actions = np.where(actions == STAY, self.state_place[self.pair_state] + FIRST_DOOR, actions)
+        return column[actions]
 
     def dense(self, by_pair: NDArray[Any], missing: Any = np.nan) -> NDArray[Any]:
         """A figure for each pair, as a table of states × actions."""

@@ -48,6 +48,8 @@ def _certain_path(model: Model, chosen: Ints, start: int) -> Path:
 def _path(model: Model, route: list[int], pairs: Ints, reward: float) -> Path:
     names = model.names(np.array(route))
     loop, arrives = names[route.index(route[-1]) : -1], bool(model.goals[route[-1]])
+    if route[-1] >= model.n_listed:  # the last action is an `exit`
+        names, route = names[:-1], route[:-1]
     return Path(names, model.pair_names(pairs), float(reward), arrives, loop, route, pairs.tolist())
 
 

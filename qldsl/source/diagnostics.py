@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NoReturn
 
 from qldsl.support.words import closest, printable, width, written
 
@@ -16,6 +17,16 @@ class Span(NamedTuple):
 
     start: int
     end: int
+    source: "Source | None" = None
+    """None in a statement that was made rather than parsed: it stands for the file that is being compiled."""
+
+    def to(self, last: "Span") -> "Span":
+        return Span(self.start, last.end, self.source)
+
+    @property
+    def text(self) -> str:
+        """As far as the end of its first line."""
+        return self.source.text[self.start : self.source.closed(self).end] if self.source else ""
 
 
 NOWHERE = Span(0, LINE_END)
@@ -47,6 +58,8 @@ class Diagnostic(NamedTuple):
     source_line: str = ""
     hint: str = ""
     fixes: tuple[Fix, ...] = ()
+    included_at: tuple[tuple[str, int], ...] = ()
+    """The file and line of each `include` that led here, the nearest first."""
 
     def __str__(self) -> str:
         return self.render(str)
@@ -61,6 +74,7 @@ class Diagnostic(NamedTuple):
             before, marked, after = self._excerpt()
             lines.append(f" {self.line} | {before}{marked}{after}")
             lines.append(f"{margin}| {' ' * width(before)}{stress('^' * max(width(marked), 1))}")
+        lines += [f"{margin}= included from {printable(file)}:{line}" for file, line in self.included_at[:5]]
         if self.hint:
             lines.append(f"{margin}= hint: {printable(self.hint)}")
         return "\n".join(lines)
@@ -87,6 +101,10 @@ class WorldError(Exception):
 class Source:
     """A text, with its line ends made uniform, and the name that diagnostics give it."""
 
+    included_at: Span | None = None
+    is_option: bool = False
+    """It is one line for good, so a hint cannot add another."""
+
     def __init__(self, text: str, name: str = "<world>") -> None:
         self.name = name
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -100,7 +118,10 @@ class Source:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
-    def line_span(self, offset: int) -> Span:
+    def span(self, start: int, end: int = LINE_END) -> Span:
+        return Span(start, end, self)
+
+    def line_span(self, offset: int) -> tuple[int, int]:
         end = self.text.find("\n", offset)
         return self.text.rfind("\n", 0, offset) + 1, len(self.text) if end < 0 else end
 
@@ -111,14 +132,20 @@ class Source:
 
     def closed(self, span: Span) -> Span:
         """The span with a real end, on the line where it starts."""
-        start, end = span
-        if end == LINE_END:
-            return start, start + len(self.code(start))
-        return start, min(end, self.line_span(start)[1])
+        start, end, _ = span
+        return self.span(
+            start, start + len(self.code(start)) if end == LINE_END else min(end, self.line_span(start)[1])
+        )
+
+    def includers(self) -> Iterator[tuple[str, int]]:
+        at = self.included_at
+        while at and at.source:
+            yield at.source.name, at.source.position(at.start)[0]
+            at = at.source.included_at
 
 
 class Problems:
-    """Collects the diagnostics of one source."""
+    """Collects the diagnostics of a source, and of those that it brings in."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -127,7 +154,7 @@ class Problems:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return sorted(self._found.values(), key=lambda d: (d.file != self.source.name, d.line, d.column))
+        return sorted(self._found.values(), key=lambda d: (d.file != self.source.name, d.file, d.line, d.column))
 
     def add(self, diagnostic: Diagnostic) -> None:
         self.errors += diagnostic.severity == "error"
@@ -139,8 +166,8 @@ class Problems:
         """Report an error. `write` is the text that belongs in the span, and `add` lines to choose from."""
         self.add(self.diagnostic("error", span, message, hint, write, add))
 
-    def warning(self, span: Span, message: str, hint: str = "", *, add: Sequence[str] = ()) -> None:
-        self.add(self.diagnostic("warning", span, message, hint, None, add))
+    def warning(self, span: Span, message: str, hint: str = "", *, write: str | None = None) -> None:
+        self.add(self.diagnostic("warning", span, message, hint, write))
 
     def unknown(self, span: Span, message: str, word: str, known: Iterable[str], hint: str) -> None:
         """Report an unknown word: with the one that was likely meant, or failing that, `hint`."""
@@ -150,8 +177,24 @@ class Problems:
         else:
             self.error(span, message, f"did you mean `{written(meant)}`?", write=written(meant))
 
-    def line(self, span: Span) -> int:
-        return self.source.position(span[0])[0]
+    def line(self, span: Span, seen_from: Span) -> str:
+        """`line 3`, with its file if that is another."""
+        source = span.source or self.source
+        file = "" if source is (seen_from.source or self.source) else f" of {source.name}"
+        return f"line {source.position(span.start)[0]}{file}"
+
+    @contextmanager
+    def set_aside(self, found: list[Diagnostic]) -> Iterator[None]:
+        """What is reported in this block goes to `found`, and does not count against the world."""
+        before, errors = dict(self._found), self.errors
+        yield
+        found += [each for key, each in self._found.items() if key not in before]
+        self._found, self.errors = before, errors
+
+    def too_large(self, span: Span, size: str, limit: int, hint: str = "make the world smaller") -> NoReturn:
+        """Refuse the world at once: whatever came next would be as large."""
+        self.error(span, f"{size}, past the limit of {limit:,}", hint)
+        raise WorldError(self.diagnostics)
 
     def raise_errors(self) -> None:
         if self.errors:
@@ -166,8 +209,8 @@ class Problems:
         write: str | None = None,
         add: Sequence[str] = (),
     ) -> Diagnostic:
-        source = self.source
-        start, end = source.closed(span)
+        source = span.source or self.source
+        start, end, _ = source.closed(span)
         line, column = source.position(start)
         first, last = source.line_span(start)
         end_column = column + end - start
@@ -176,6 +219,8 @@ class Problems:
             mended = (source.text[first:start] + write + source.code(end)).strip()
             advice = f"write `{mended if len(mended) <= _EXCERPT else write}`" if mended else "remove this line"
             fixes.append(Fix(advice.capitalize()[0] + advice[1:], line, column, end_column, write))
+        elif add and source.is_option:
+            hint = ""
         elif add:
             advice = "add " + " or ".join(f"`{new}`" for new in add)
             # Order does not matter, so a new line is safe at the end of the file.
@@ -184,5 +229,5 @@ class Problems:
             fixes += [Fix(f"Add `{new}`", at_line, at_column, at_column, f"{lead}{new}\n") for new in add]
         if hint and advice:
             advice = {"?": f" {advice[0].upper()}{advice[1:]}", ",": f" {advice}"}.get(hint[-1], f": {advice}")
-        text = source.text[first:last]
-        return Diagnostic(severity, message, source.name, line, column, end_column, text, hint + advice, tuple(fixes))
+        place = source.name, line, column, end_column, source.text[first:last]
+        return Diagnostic(severity, message, *place, hint + advice, tuple(fixes), tuple(source.includers()))

@@ -12,3 +12,7 @@ DOT_STATES = 2_500
 ERRORS = 100
 LISTED_NAMES = 1_000_000
 GUSTS = 100_000
+DRAWN = 5_000_000
+"""The ways in which one action's draws may fall at any one line."""
+INCLUDES = 32
+"""Files within files."""

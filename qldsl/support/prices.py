@@ -15,6 +15,8 @@ ROOM = 300
 EDGE = 500
 LISTED_NAME = 3_000
 OUTCOME_TABLE = 200_000
+OPERATION = 1_000
+"""For each term of an expression, however few states it is worked out for."""
 
 # Solving and learning
 UPDATE = 12

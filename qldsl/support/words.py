@@ -9,6 +9,10 @@ from qldsl.support.extras import optional
 
 # Controls, line separators, direction overrides and what no encoding or XML document can hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+WORD = re.compile(
+    r'["“”„](?:\\.|[^"“”\\\n])*["“”]|(?:\w|[^\x00-\u02ff\u2000-\u20cf\u2100-\u2bff\u3000\ufeff]|(?<=\w)-(?=\w))+'
+)
+"""A name or keyword of a `.world` file, in text that may not parse."""
 
 
 def normal(name: str) -> str:
@@ -38,6 +42,11 @@ def width(text: str) -> int:
 
 def quoted(name: str) -> str:
     return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def unquoted(word: str) -> str:
+    """The name that a word of a `.world` file stands for."""
+    return normal(re.sub(r'\\(["\\])', r"\1", word[1:-1]) if word[0] in '"“”„' else word)
 
 
 def is_plain(name: str) -> bool:

@@ -1,45 +1,77 @@
 """One method for each rule of the grammar. Lark calls them as it parses, so no tree is built."""
 
-import re
+from contextvars import ContextVar
 from typing import Any
 
 from lark import Transformer
 
-from qldsl.source.diagnostics import LINE_END, Span
+from qldsl.source.diagnostics import LINE_END, Source, Span
 from qldsl.support import limits
-from qldsl.support.words import normal
+from qldsl.support.words import normal, unquoted
 from qldsl.syntax import statements as st
 
 Parts = list[Any]
 
+READING: ContextVar[Source | None] = ContextVar("reading", default=None)
+"""The source that is being parsed. One parser serves them all."""
+
+_OPERATORS = {"MINUS": "-", "_CROSS": "*", "_COMMA": ",", "_OR": "or", "_DOTS": ".."}
+_COMPARISONS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
+
 
 def _line(parts: Parts) -> Span:
-    return parts[0].start_pos, LINE_END
+    return Span(parts[0].start_pos, LINE_END, READING.get())
+
+
+def _span(first: Any, last: Any) -> Span:
+    start = first.start_pos if isinstance(first, str) else first.span.start
+    return Span(start, last.end_pos if isinstance(last, str) else last.span.end, READING.get())
 
 
 def _name(token: Any) -> st.Name:
-    span = token.start_pos, token.end_pos
-    if token.type == "STRING":
-        return st.Name(normal(re.sub(r'\\(["\\])', r"\1", token.value[1:-1])), span)
-    return st.Name(normal(token.value), span, True)
+    span = Span(token.start_pos, token.end_pos, READING.get())
+    return st.Name(unquoted(token.value), span) if token.type == "STRING" else st.Name(normal(token.value), span, True)
 
 
-def _combine(left: st.Number, operator: str, right: st.Number) -> st.Number:
-    terms = left.terms  # extended in place, so that a long sum takes linear time
-    terms += right.terms
-    terms.append(operator)
-    return st.Number(terms, (left.span[0], right.span[1]), max(left.depth, right.depth))
+def _path(token: Any) -> st.Name:
+    """Not in NFC, since files are not names."""
+    return _name(token)._replace(text=token.value[1:-1].replace("\\\\", "\\").replace('\\"', '"'))
+
+
+def _term(part: Any) -> float | str | st.Name | st.Group:
+    if isinstance(part, st.Group):
+        return part
+    if part.type == "NUMBER":
+        return float(part.value.replace("−", "-"))
+    if part.type in ("WORD", "LABEL", "STRING"):
+        return _name(part)
+    return _OPERATORS.get(part.type) or _COMPARISONS.get(part.value) or part.value.lower()
+
+
+def _end_of_range(end: st.Expression) -> st.Name | st.Expression:
+    is_digits = len(end.terms) == 1 and end.span.text.isdigit()
+    return st.Name(end.span.text, end.span, True) if is_digits else end
 
 
 class Builder(Transformer):
-    def start(self, parts: Parts) -> list[st.Statement]:
+    def start(self, parts: Parts) -> Parts:
         return parts
+
+    places = labels = values = actions = declared = slips = weighted = start
+
+    def clauses(self, parts: Parts) -> tuple[Any, ...]:
+        return tuple(parts)
+
+    assignments = holdings = share = clauses
 
     def broken(self, parts: Parts) -> st.Broken:
         return parts[0].value
 
     def title(self, parts: Parts) -> st.Title:
         return st.Title(parts[1], _line(parts))
+
+    def include(self, parts: Parts) -> st.Include:
+        return st.Include(_path(parts[1]), _line(parts))
 
     def param(self, parts: Parts) -> st.Param:
         return st.Param(_name(parts[1]), parts[2], _line(parts))
@@ -55,8 +87,7 @@ class Builder(Transformer):
         return st.Map(rows, parts[1].start_pos + len(opening) + 1, _line(parts))
 
     def map_file(self, parts: Parts) -> st.MapFile:
-        path = parts[1].value[1:-1].replace("\\\\", "\\").replace('\\"', '"')  # not NFC: files are not names
-        return st.MapFile(_name(parts[1])._replace(text=path), _line(parts))
+        return st.MapFile(_path(parts[1]), _line(parts))
 
     def origin(self, parts: Parts) -> st.Origin:
         return st.Origin(parts[1], parts[2], _line(parts))
@@ -87,7 +118,8 @@ class Builder(Transformer):
         return st.Bump(parts[1].type == "FORBID", _line(parts))
 
     def slip(self, parts: Parts) -> st.Slip:
-        return st.Slip(parts[1], parts[2].type.lower() if parts[2] else "sideways", parts[3], _line(parts))
+        ways = [way.type.lower() for way in parts[1][1::2]] or ["sideways"]
+        return st.Slip(list(zip(parts[1][::2], ways)), parts[2], _line(parts))
 
     def wind(self, parts: Parts) -> st.Wind:
         return st.Wind(parts[1], parts[2:-1], parts[-1], _line(parts))
@@ -96,10 +128,28 @@ class Builder(Transformer):
         return st.Portal(parts[1], parts[3], parts[2].type == "BOTH_WAYS", _line(parts))
 
     def action(self, parts: Parts) -> st.Action:
-        return st.Action(parts[1], parts[2], parts[5:], parts[3], _line(parts))
+        block = None if parts[5:] else parts[4]
+        return st.Action(parts[1], parts[2], parts[5:], parts[3], _line(parts), block)
+
+    def family(self, parts: Parts) -> st.Family:
+        return st.Family(_name(parts[0]), parts[2:-1], _span(parts[0], parts[-1]))
+
+    def index(self, parts: Parts) -> st.Index:
+        return st.Index(_name(parts[0]), parts[1], parts[2])
+
+    def member(self, parts: Parts) -> st.Member:
+        return st.Member(_name(parts[0]), parts[2:-1], _span(parts[0], parts[-1]))
 
     def outcome(self, parts: Parts) -> st.Outcome:
         return st.Outcome(None if isinstance(parts[0], str) else parts[0], parts[1])
+
+    def effects(self, parts: Parts) -> tuple[Any, ...]:
+        return tuple(part for part in parts if not isinstance(part, str))
+
+    def let(self, parts: Parts) -> st.Let:
+        return st.Let(_name(parts[-2]), parts[-1])
+
+    change = let
 
     def item(self, parts: Parts) -> st.Item:
         return st.Item(parts[1], parts[2], parts[3], _line(parts))
@@ -110,8 +160,16 @@ class Builder(Transformer):
     def lock(self, parts: Parts) -> st.Lock:
         return st.Lock(parts[1], parts[3], _line(parts))
 
+    def each_step(self, parts: Parts) -> st.EachStep:
+        return st.EachStep(parts[3], _line(parts))
+
+    def horizon(self, parts: Parts) -> st.Horizon:
+        return st.Horizon(parts[1], _line(parts))
+
     def start_at(self, parts: Parts) -> st.Start:
-        return st.Start(parts[1], _line(parts))
+        shares = tuple((len(each[0]), each[-1]) for each in parts[1:])
+        is_weighted = len(shares) > 1 or shares[0][1] is not None
+        return st.Start([place for each in parts[1:] for place in each[0]], _line(parts), shares * is_weighted)
 
     def start_values(self, parts: Parts) -> st.StartValues:
         return st.StartValues(parts[1], parts[2], _line(parts))
@@ -122,8 +180,14 @@ class Builder(Transformer):
     def goal_any(self, parts: Parts) -> st.Goal:
         return st.Goal(parts[1], parts[2], True, _line(parts))
 
+    def goal_when(self, parts: Parts) -> st.Goal:
+        return st.Goal(None, parts[2], False, _line(parts), parts[1])
+
     def trap(self, parts: Parts) -> st.Trap:
         return st.Trap(parts[1], parts[2], _line(parts))
+
+    def trap_when(self, parts: Parts) -> st.Trap:
+        return st.Trap(None, parts[2], _line(parts), parts[1])
 
     def reward_per(self, parts: Parts) -> st.RewardPer:
         return st.RewardPer(parts[1], parts[2].type.lower(), _line(parts))
@@ -131,26 +195,28 @@ class Builder(Transformer):
     def reward_entering(self, parts: Parts) -> st.RewardEntering:
         return st.RewardEntering(parts[1], parts[2], _line(parts))
 
+    def reward_leaving(self, parts: Parts) -> st.RewardLeaving:
+        return st.RewardLeaving(parts[1], parts[2], _line(parts))
+
+    def reward_taking(self, parts: Parts) -> st.RewardTaking:
+        return st.RewardTaking(parts[1], parts[2], _line(parts))
+
     def reward_bumping(self, parts: Parts) -> st.RewardBumping:
         return st.RewardBumping(parts[1], _line(parts))
 
     def discount(self, parts: Parts) -> st.Discount:
         return st.Discount(parts[1], _line(parts))
 
-    def clauses(self, parts: Parts) -> st.Clauses:
-        return tuple(parts)
-
     def clause(self, parts: Parts) -> st.Clause:
-        keyword, span = parts[0].type.lower(), (parts[0].start_pos, parts[0].end_pos)
-        if keyword in ("reward", "chance"):
-            return st.Clause(keyword, parts[1], (), span)
-        return st.Clause(keyword, None, parts[1] if parts[1:] else (), span)
+        keyword, span = parts[0].type.lower(), _span(parts[0], parts[0])
+        if keyword == "sets":
+            return st.Clause(keyword, None, parts[1], span)
+        return st.Clause("on exit" if keyword == "on" else keyword, parts[1] if parts[1:] else None, (), span)
 
-    def conditions(self, parts: Parts) -> tuple[st.Condition, ...]:
-        return tuple(parts)
+    def assignment(self, parts: Parts) -> st.Assignment:
+        return st.Assignment(*parts)
 
-    def condition(self, parts: Parts) -> st.Condition:
-        return st.Condition(*parts)
+    holding = assignment
 
     def learn(self, parts: Parts) -> st.Learn:
         settings = [part for part in parts[3:] if isinstance(part, st.Setting)]
@@ -163,37 +229,49 @@ class Builder(Transformer):
         first, _arrow, last = parts
         if last is None:
             return st.SettingValue("number", (first,), first.span)
-        return st.SettingValue("schedule", (first, last), (first.span[0], last.span[1]))
+        return st.SettingValue("schedule", (first, last), _span(first, last))
 
     def softmax(self, parts: Parts) -> st.SettingValue:
         amount = self.amount(parts[1:])
-        return st.SettingValue("softmax", amount.numbers, (parts[0].start_pos, amount.span[1]))
-
-    def random(self, parts: Parts) -> st.SettingValue:
-        return st.SettingValue("random", (parts[1], parts[2]), (parts[0].start_pos, parts[2].span[1]))
+        return st.SettingValue("softmax", amount.numbers, _span(parts[0], amount))
 
     def word(self, parts: Parts) -> st.SettingValue:
-        return st.SettingValue(parts[0].type.lower(), (), (parts[0].start_pos, parts[0].end_pos))
+        return st.SettingValue(parts[0].type.lower(), tuple(parts[1:]), _span(parts[0], parts[-1]))
+
+    random = ucb = word
+
+    def after(self, parts: Parts) -> st.After:
+        return st.After(parts[1], parts[4:], _line(parts))
+
+    def policy(self, parts: Parts) -> st.Policy:
+        return st.Policy(parts[1], [part for part in parts[2:] if isinstance(part, st.Choice)], _line(parts))
+
+    def choice(self, parts: Parts) -> st.Choice:
+        return st.Choice(parts[:-2], parts[-2], parts[-1])
 
     def expect_number(self, parts: Parts) -> st.ExpectNumber:
-        return st.ExpectNumber(parts[1].type.lower(), parts[2], parts[3], parts[4], parts[5], _line(parts))
+        return st.ExpectNumber(parts[1].type.lower(), parts[2], None, parts[3], parts[4], parts[5], _line(parts))
+
+    def expect_q(self, parts: Parts) -> st.ExpectNumber:
+        return st.ExpectNumber("q", parts[2], parts[3], parts[4], parts[5], parts[6], _line(parts))
 
     def expect_best(self, parts: Parts) -> st.ExpectBest:
-        return st.ExpectBest(parts[1], parts[2], parts[3], _line(parts))
+        return st.ExpectBest(parts[1], parts[2], _line(parts))
 
     def expect_path(self, parts: Parts) -> st.ExpectPath:
         return st.ExpectPath(parts[1::2], _line(parts))
 
-    def places(self, parts: Parts) -> st.Places:
-        return parts
+    def state(self, parts: Parts) -> st.State:
+        return st.State(parts[0], parts[1] or (), parts[2])
 
-    labels = places
+    def placeless_state(self, parts: Parts) -> st.State:
+        return self.state([None, *parts])
 
     def range(self, parts: Parts) -> st.Range:
-        return st.Range(_name(parts[0]), _name(parts[1]), (parts[0].start_pos, parts[1].end_pos))
+        return st.Range(_end_of_range(parts[0]), _end_of_range(parts[1]), _span(*parts))
 
     def cells(self, parts: Parts) -> st.Cells:
-        return st.Cells(parts[1], parts[2], (parts[0].start_pos, parts[3].end_pos))
+        return st.Cells(parts[1], parts[2], _span(parts[0], parts[3]))
 
     def extent(self, parts: Parts) -> st.Extent:
         return st.Extent(*parts)
@@ -201,34 +279,24 @@ class Builder(Transformer):
     def name(self, parts: Parts) -> st.Name:
         return _name(parts[0])
 
-    def operation(self, parts: Parts) -> st.Number:
-        return _combine(parts[0], "-" if parts[1].type == "MINUS" else parts[1].value, parts[2])
+    direction = held = name
 
-    def product(self, parts: Parts) -> st.Number:
-        return _combine(parts[0], "*", parts[1])
+    def number(self, parts: Parts) -> st.Expression:
+        depths = [1 + each.depth for part in parts if isinstance(part, st.Group) for each in part.parts]
+        depth = max(depths, default=0)
+        # Past the limit it is refused, and nothing may recurse into it meanwhile.
+        return st.Expression(
+            list(map(_term, parts)) if depth <= limits.BRACKETS else [], _span(parts[0], parts[-1]), depth
+        )
 
-    def signed(self, parts: Parts) -> st.Number:
-        sign, number = parts
-        if sign.type == "MINUS":
-            number.terms.append("negate")
-        return st.Number(number.terms, (sign.start_pos, number.span[1]), number.depth, number.decimals)
+    condition = side = size = number
 
-    def percent(self, parts: Parts) -> st.Number:
-        number, sign = parts
-        return st.Number([*number.terms, "%"], (number.span[0], sign.end_pos), number.depth)
+    def case(self, parts: Parts) -> st.Group:
+        return st.Group("if", (parts[1], parts[2]), _span(parts[0], parts[-1]), "then")
 
-    def literal(self, parts: Parts) -> st.Number:
-        token = parts[0]
-        fraction = token.value.partition(".")[2]
-        decimals = len(fraction) if fraction.isdigit() else 0
-        return st.Number([float(token.value.replace("−", "-"))], (token.start_pos, token.end_pos), 0, decimals)
+    def bracketed(self, parts: Parts) -> st.Group:
+        return st.Group("", (parts[1],), _span(parts[0], parts[-1]))
 
-    def parameter(self, parts: Parts) -> st.Number:
-        name = _name(parts[0])
-        return st.Number([name], name.span)
-
-    def bracketed(self, parts: Parts) -> st.Number:
-        left, number, right = parts
-        # Past the limit the number is refused, and copying its terms at each level would be quadratic.
-        terms = number.terms if number.depth < limits.BRACKETS else []
-        return st.Number(terms, (left.start_pos, right.end_pos), number.depth + 1)
+    def call(self, parts: Parts) -> st.Group:
+        joint = ".." if any(each.type == "_DOTS" for each in parts[3:-1:2]) else ","
+        return st.Group(normal(parts[0].value), tuple(parts[2:-1:2]), _span(parts[0], parts[-1]), joint)

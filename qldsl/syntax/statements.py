@@ -1,10 +1,11 @@
 """The typed statements of a world. The parser and the readers of other formats both make them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from qldsl.settings import Kind
 from qldsl.source.diagnostics import NOWHERE, Span
+
+Node = TypeVar("Node")
 
 
 class Name(NamedTuple):
@@ -14,30 +15,44 @@ class Name(NamedTuple):
     """Written without quotes, so it may hold only letters, marks, digits, `_` and hyphens."""
 
 
-class Number(NamedTuple):
-    """Arithmetic in postfix order, so that no length of sum needs recursion."""
+class Expression(NamedTuple):
+    """A number or a condition, as written: flat, but for what is in brackets."""
 
-    terms: list[float | Name | str]
-    """Literals, parameters, and the operators + - * / % and `negate`."""
+    terms: "list[float | str | Name | Group]"
+    """Literals, operators, names and groups."""
     span: Span = NOWHERE
     depth: int = 0
-    decimals: int = 0
-    """The digits after the point, if this is a plain decimal."""
 
     @classmethod
-    def of(cls, value: float, span: Span = NOWHERE) -> "Number":
+    def of(cls, value: float, span: Span = NOWHERE) -> "Expression":
         return cls([float(value)], span)
+
+    @property
+    def word(self) -> Name | None:
+        """The name that is all there is to it."""
+        return self.terms[0] if len(self.terms) == 1 and isinstance(self.terms[0], Name) else None
+
+
+class Group(NamedTuple):
+    """`(a)`, `head(a, b)`, `head(a..b)`, or `if a then b else`, which stands before its last value like a sign."""
+
+    head: str
+    parts: tuple[Expression, ...]
+    span: Span = NOWHERE
+    joint: str = ","
+    """`,` or `..`; and `then` after an `if`."""
 
 
 class Range(NamedTuple):
-    first: Name
-    last: Name
+    first: Name | Expression
+    last: Name | Expression
+    """An end that is only digits stays a Name, since a float could not hold all of them."""
     span: Span = NOWHERE
 
 
 class Extent(NamedTuple):
-    first: Number
-    last: Number | None = None
+    first: Expression
+    last: Expression | None = None
 
 
 class Cells(NamedTuple):
@@ -47,30 +62,56 @@ class Cells(NamedTuple):
 
     @classmethod
     def at(cls, x: int, y: int, span: Span = NOWHERE) -> "Cells":
-        return cls(Extent(Number.of(x, span)), Extent(Number.of(y, span)), span)
+        return cls(Extent(Expression.of(x, span)), Extent(Expression.of(y, span)), span)
+
+
+class Member(NamedTuple):
+    """One action of a family, such as `bet(3)`."""
+
+    name: Name
+    indices: list[Expression]
+    span: Span = NOWHERE
+
+
+class Index(NamedTuple):
+    name: Name
+    first: Expression
+    last: Expression
+
+
+class Family(NamedTuple):
+    name: Name
+    indices: list[Index]
+    span: Span = NOWHERE
 
 
 Label = Name | Range
 Place = Name | Range | Cells
 Places = list[Place]
+Actions = list[Place | Member]
 
 
-class Condition(NamedTuple):
-    """An item, or a variable and one of its values."""
+class Assignment(NamedTuple):
+    """A variable and a value; after `with`, perhaps an item alone."""
 
     name: Name
-    value: Name | None = None
+    value: Expression | None = None
 
 
 class Clause(NamedTuple):
     keyword: str
-    """reward, chance, needs, sets or continuing."""
-    number: Number | None = None
-    conditions: tuple[Condition, ...] = ()
+    """reward, chance, needs, sets, continuing or on exit."""
+    value: Expression | None = None
+    assignments: tuple[Assignment, ...] = ()
     span: Span = NOWHERE
 
 
 Clauses = tuple[Clause, ...]
+
+
+class Include(NamedTuple):
+    path: Name
+    span: Span = NOWHERE
 
 
 class Title(NamedTuple):
@@ -80,7 +121,7 @@ class Title(NamedTuple):
 
 class Param(NamedTuple):
     name: Name
-    number: Number
+    number: Expression
     span: Span = NOWHERE
 
 
@@ -90,8 +131,8 @@ class Rooms(NamedTuple):
 
 
 class Grid(NamedTuple):
-    width: Number
-    height: Number
+    width: Expression
+    height: Expression
     span: Span = NOWHERE
 
 
@@ -150,8 +191,15 @@ class Wall(NamedTuple):
 
 
 class Block(NamedTuple):
-    labels: list[Label]
+    actions: Actions
     places: Places
+    span: Span = NOWHERE
+
+
+class Doors(NamedTuple):
+    """Doors that are already a networkx graph. Its nodes are rooms' names, and an edge may have a `reward`."""
+
+    graph: Any
     span: Span = NOWHERE
 
 
@@ -161,15 +209,15 @@ class Bump(NamedTuple):
 
 
 class Slip(NamedTuple):
-    chance: Number
-    way: str = "sideways"
+    ways: list[tuple[Expression, str]]
+    """Each with its chance."""
     places: Places | None = None
     span: Span = NOWHERE
 
 
 class Wind(NamedTuple):
     direction: Name
-    strengths: list[Number]
+    strengths: list[Expression]
     places: Places
     span: Span = NOWHERE
 
@@ -187,12 +235,19 @@ class Outcome(NamedTuple):
     clauses: Clauses = ()
 
 
+class Let(NamedTuple):
+    name: Name
+    value: Expression
+
+
 class Action(NamedTuple):
-    labels: list[Label]
-    places: Places
+    labels: list[Label | Member | Family]
+    places: Places | None
     outcomes: list[Outcome]
     clauses: Clauses = ()
     span: Span = NOWHERE
+    block: "tuple[Let | Clause | Outcome | Broken, ...] | None" = None
+    """Its lines, if it has those in place of outcomes."""
 
 
 class Item(NamedTuple):
@@ -204,66 +259,93 @@ class Item(NamedTuple):
 
 class Variable(NamedTuple):
     name: Name
-    labels: list[Label]
+    values: list[Expression | Range]
     span: Span = NOWHERE
 
 
 class Lock(NamedTuple):
     places: Places
-    conditions: tuple[Condition, ...]
+    condition: Expression
+    span: Span = NOWHERE
+
+
+class EachStep(NamedTuple):
+    assignments: tuple[Assignment, ...]
+    span: Span = NOWHERE
+
+
+class Horizon(NamedTuple):
+    number: Expression
     span: Span = NOWHERE
 
 
 class Start(NamedTuple):
     places: Places
     span: Span = NOWHERE
+    shares: tuple[tuple[int, Expression | None], ...] = ()
+    """If the starts are weighted: how many of `places` each alternative has, and its chance."""
 
 
 class StartValues(NamedTuple):
     name: Name
-    labels: list[Label]
+    values: list[Expression | Range]
     span: Span = NOWHERE
 
 
 class Goal(NamedTuple):
     places: Places | None
-    """None only in `goal any`."""
+    """None in `goal any` and `goal when`."""
     clauses: Clauses = ()
     any: bool = False
     span: Span = NOWHERE
+    when: Expression | None = None
 
 
 class Trap(NamedTuple):
-    places: Places
+    places: Places | None
     clauses: Clauses = ()
     span: Span = NOWHERE
+    when: Expression | None = None
 
 
 class RewardPer(NamedTuple):
-    number: Number
+    number: Expression
     unit: str = "step"
     span: Span = NOWHERE
 
 
 class RewardEntering(NamedTuple):
-    number: Number
+    number: Expression
     places: Places
     span: Span = NOWHERE
 
 
+class RewardLeaving(NamedTuple):
+    number: Expression
+    places: Places
+    span: Span = NOWHERE
+
+
+class RewardTaking(NamedTuple):
+    number: Expression
+    actions: Actions
+    span: Span = NOWHERE
+
+
 class RewardBumping(NamedTuple):
-    number: Number
+    number: Expression
     span: Span = NOWHERE
 
 
 class Discount(NamedTuple):
-    number: Number
+    number: Expression
     span: Span = NOWHERE
 
 
 class SettingValue(NamedTuple):
-    kind: Kind
-    numbers: tuple[Number, ...] = ()
+    kind: str
+    """One of `settings.Kind`."""
+    numbers: tuple[Expression, ...] = ()
     span: Span = NOWHERE
 
 
@@ -279,20 +361,46 @@ class Learn(NamedTuple):
     span: Span = NOWHERE
 
 
+class After(NamedTuple):
+    steps: Expression
+    changes: list[Let]
+    span: Span = NOWHERE
+
+
+class Choice(NamedTuple):
+    """A line of a policy."""
+
+    shares: list[tuple[Place | Member, Expression | None]]
+    places: Places | None
+    when: Expression | None
+
+
+class Policy(NamedTuple):
+    name: Name
+    choices: list[Choice]
+    span: Span = NOWHERE
+
+
+class State(NamedTuple):
+    place: Place | None
+    holdings: tuple[Assignment, ...]
+    goal: Place | None
+
+
 class ExpectNumber(NamedTuple):
     measure: str
-    """value, steps or success."""
-    place: Place
-    goal: Place | None
-    number: Number
-    within: Number | None = None
+    """value, q, steps or success."""
+    state: State
+    action: Place | Member | None
+    policy: Name | None
+    number: Expression
+    within: Expression | None = None
     span: Span = NOWHERE
 
 
 class ExpectBest(NamedTuple):
-    place: Place
-    goal: Place | None
-    actions: Places
+    state: State
+    actions: Actions
     span: Span = NOWHERE
 
 
@@ -310,19 +418,31 @@ class Broken(NamedTuple):
     span: Span = NOWHERE
 
 
+class Replaced(NamedTuple):
+    """A statement of an included file that the including one overrides. It still names a map's characters."""
+
+    places: Places
+    span: Span = NOWHERE
+
+
+Expect = ExpectNumber | ExpectBest | ExpectPath
 Statement = (
-    Title | Param | Rooms | Grid | Map | MapFile | Origin | Area | Floor | Obstacle
-    | Door | Moves | Wall | Block | Bump | Slip | Wind | Portal | Action
-    | Item | Variable | Lock | Start | StartValues | Goal | Trap
-    | RewardPer | RewardEntering | RewardBumping | Discount
-    | Learn | ExpectNumber | ExpectBest | ExpectPath | Broken
+    Title | Include | Param | Rooms | Grid | Map | MapFile | Origin | Area | Floor | Obstacle
+    | Door | Doors | Moves | Wall | Block | Bump | Slip | Wind | Portal | Action
+    | Item | Variable | Lock | EachStep | Horizon | Start | StartValues | Goal | Trap
+    | RewardPer | RewardEntering | RewardLeaving | RewardTaking | RewardBumping | Discount
+    | Learn | After | Policy | Expect | Broken | Replaced
 )  # fmt: skip
 
 
-def names_in(node: object) -> Iterator[Name]:
-    """Every name in a statement, or in any part or list of statements."""
-    if isinstance(node, Name):
+def nodes_in(node: object, kind: type[Node]) -> Iterator[Node]:
+    """Every node of this kind in a statement, or in any part or list of statements."""
+    if isinstance(node, kind):
         yield node
-    elif isinstance(node, tuple | list):
+    elif isinstance(node, tuple | list) and not isinstance(node, Name | Span):
         for child in node:
-            yield from names_in(child)
+            yield from nodes_in(child, kind)
+
+
+def names_in(node: object) -> Iterator[Name]:
+    return nodes_in(node, Name)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from qldsl.compiler.lower.table import EFFECT, OutcomeTable
+from qldsl.compiler.lower.table import OutcomeTable, new_effects
 from qldsl.compiler.plan import Lattice, Terrain
 from qldsl.model.layout import DOWN, LEFT, RIGHT, STAY, STEPS, UP, Layout
 from qldsl.model.rows import Ints, Mask
@@ -43,8 +43,8 @@ def lower_lattice(lattice: Lattice, layout: Layout, standable: Mask, solid: Mask
         slips = [_slips(lattice, terrain, move) for move in terrain.moves]
         ways = [
             (move, taken, wind, chance * share)
-            for move, astray in zip(terrain.moves, slips)
-            for taken, chance in astray
+            for move, made in zip(terrain.moves, slips)
+            for taken, chance in made
             for wind, share in terrain.gusts
         ]
         landings = {(taken, wind): None for _, taken, wind, _ in ways}
@@ -52,20 +52,20 @@ def lower_lattice(lattice: Lattice, layout: Layout, standable: Mask, solid: Mask
         landed = np.stack([land(cells, taken, wind) for taken, wind in landings], axis=1)
         landing = landed.take([column[taken, wind] for _, taken, wind, _ in ways], axis=1)
         # Each way has two effects: one if it leaves the cell, and the next if it ends where it began.
-        effects = [
-            (chance, math.nan, not stuck, stuck and taken != STAY, move % 2 == 1, 0, -1)
-            for move, taken, _, chance in ways
-            for stuck in (False, True)
-        ]
+        chosen, made, chances = (np.repeat([way[part] for way in ways], 2) for part in (0, 1, 3))
+        stuck = np.tile([False, True], len(ways))
+        effects = new_effects(
+            len(stuck), chance=chances, enters=~stuck, bumps=stuck & (made != STAY), diagonal=chosen % 2 == 1
+        )
         effect = (landing == cells[:, None]) + np.arange(0, len(effects), 2, dtype=np.int32)
         landing += layout.rooms.count
         table = OutcomeTable(
             np.repeat(cells + layout.rooms.count, len(terrain.moves)),
             np.tile(np.array(terrain.moves, np.int32), len(cells)),
-            np.tile(np.array([len(astray) * len(terrain.gusts) for astray in slips], np.int32), len(cells)),
+            np.tile(np.array([len(made) * len(terrain.gusts) for made in slips], np.int32), len(cells)),
             landing.ravel(),
             effect.ravel(),
-            np.array(effects, EFFECT),
+            effects,
         )
         if lattice.forbid_bumps:
             table = table.take(np.flatnonzero(np.stack([is_open[move][cells] for move in terrain.moves], axis=1)))
@@ -87,14 +87,14 @@ def _slips(lattice: Lattice, terrain: Terrain, move: int) -> list[tuple[int, flo
     """The moves that are really made when `move` is chosen, with their chances."""
     if move == STAY:
         return [(STAY, 1.0)]
-    if terrain.astray == "sideways":
-        turn = 1 if any(general % 2 for general in lattice.general_moves) else 2
-        astray = [(move - turn) % 8, (move + turn) % 8]
-    elif terrain.astray == "anywhere":
-        astray = [other for other in lattice.general_moves if other not in (move, STAY)] or [STAY]
-    else:
-        astray = [STAY]
-    ways = [(move, 1 - terrain.slip), *((other, terrain.slip / len(astray)) for other in astray)]
+    turn = 1 if any(general % 2 for general in lattice.general_moves) else 2
+    left, right = (move - turn) % 8, (move + turn) % 8
+    others = [other for other in lattice.general_moves if other not in (move, STAY)] or [STAY]
+    made = {"sideways": [left, right], "left": [left], "right": [right], "back": [(move + 4) % 8], "anywhere": others}
+    rest = 1 - math.fsum(chance for chance, _ in terrain.slips)
+    ways = [(move, rest * (len(terrain.slips) < 2 or rest > 1e-15))]  # several may miss a sum of 1 by rounding
+    for chance, way in terrain.slips:
+        ways += [(other, chance / len(own)) for own in [made.get(way, [STAY])] for other in own]
     return [(taken, chance) for taken, chance in ways if chance > 0]
 
 

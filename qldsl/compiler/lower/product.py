@@ -1,144 +1,124 @@
-"""The outcome table × items, variables and goals, pruned to the states that can arise."""
+"""The floor plan × items, variables and goals, pruned to the states that can arise."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from qldsl.compiler.lower.outcomes import Outcomes
-from qldsl.compiler.lower.steps import Steps
+from qldsl.compiler.formulas import constant
+from qldsl.compiler.lower.actions import Actions
+from qldsl.compiler.lower.ends import find_endings
+from qldsl.compiler.lower.exits import with_added_ends
+from qldsl.compiler.lower.outcomes import completed, count_moves, lower_ways, portal_masks
+from qldsl.compiler.lower.space import Space
+from qldsl.compiler.lower.steps import Steps, take_steps
 from qldsl.compiler.plan import FloorPlan
-from qldsl.compiler.resolve.inventory import Needs
-from qldsl.compiler.resolve.scope import Scope
+from qldsl.compiler.resolve.actions import EXIT
+from qldsl.compiler.resolve.rewards import refuse_free_traps
 from qldsl.model.layers import Layers
-from qldsl.model.model import Model
-from qldsl.model.rows import Ints, Mask, Rows, marked, offsets, runs
+from qldsl.model.model import Model, PlainReward
+from qldsl.model.rows import Floats, Ints, Mask, Rows, marked, offsets
 from qldsl.search.reach import reachable
-from qldsl.support import limits
-from qldsl.support.budget import spend
+from qldsl.source.diagnostics import Problems, WorldError
 
 
-def build_model(plan: FloorPlan, scope: Scope) -> Model:
-    outcomes = Outcomes(plan)
-    layers = plan.layers
-    if plan.ends.any_goal:
-        goals = np.sort(plan.ends.goals[0].places)
-        goals = goals[outcomes.standable[goals]]
-        if plan.ends.every_goal and plan.locks:  # a locked place is a goal only if it can be entered
-            aimless = replace(
-                plan,
-                ends=plan.ends._replace(goals=[], any_goal=False),
-                pay=plan.pay._replace(plain=plan.pay.plain._replace(unit="step")),
-            )
-            goals = goals[np.isin(goals, build_model(aimless, scope).state_place)]
-        layers = replace(layers, goals=goals)
-    if (count := outcomes.count() * layers.count) > limits.OUTCOMES:
-        scope.too_large(plan.largest, f"this makes {count:,} outcomes", limits.OUTCOMES)
-    spend(50 * count)
+def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
+    errors, (is_portal, standable) = problems.errors, portal_masks(plan.layout)
+    is_locked = marked(plan.layout.n_places, np.concatenate([np.zeros(0, int), *plan.layout.locks]))
+    if is_locked[standable].all() and plan.starts.places is None:
+        problems.error(plan.largest, "this world has no open place to start from", "add a room or an open cell")
+        raise WorldError(problems.diagnostics)
+    space = Space(plan, _layers(plan, standable, problems), standable, problems)
+    space.check_outcomes(count_moves(space), plan.largest)
+    endings = find_endings(space)
+    table, actions = lower_ways(space)
+    exit_action = int(actions.renumbered(np.array(plan.ways.named.get(EXIT, 0))))
+    table = completed(space, table, endings.exits != 0, exit_action)
+    steps = take_steps(space, table, actions, endings.winner)
+    chance, variance = (table.effects[name].copy() for name in ("chance", "variance"))
+    first_pair = offsets(np.bincount(table.source, minlength=space.count))
+    rows = Rows(
+        first_pair, offsets(table.size), steps.next_state, chance[table.effect], steps.reward, endings.ends, 1.0
+    )
+    action, noise = table.action, np.sqrt(variance)[table.effect] if variance.any() else None
+    del table
 
-    spots = np.flatnonzero(outcomes.standable).astype(np.int32)
-    is_locked = marked(plan.layout.n_places, np.concatenate([spots[:0], *plan.layout.locks]))
-    if is_locked[spots].all() and plan.ends.starts is None:
-        scope.problems.error(plan.largest, "this world has no open place to start from", "add a room or an open cell")
-        scope.problems.raise_errors()
-    steps = Steps(plan, layers, outcomes.assignments, spots)
-    goal = np.broadcast_to(steps.goal_met(spots, np.arange(layers.count)[:, None]), (layers.count, len(spots)))
-    goes_on = np.array([*(each.continuing for each in plan.ends.goals), True])
-    is_trap = marked(plan.layout.n_places, plan.ends.traps)
-    ends = (~goes_on[goal] | is_trap[spots]).ravel()
-    is_goal = (goal >= 0).ravel()
-    rows, action, picks = _every_layer(outcomes, steps, ends)
-
-    starts = _starts(plan, steps, is_goal, ~(is_locked | outcomes.is_portal | is_trap))
-    states = np.arange(rows.n_states, dtype=np.int32)
-    if layers.per_goal > 1 or plan.locks:
-        seeds = np.concatenate([starts, _fresh(steps, spots[~is_locked[spots]])])
-        arises = reachable(rows, seeds, rows.live)
-        if not arises.all():
-            states = states[arises]
+    starts, start_chances = _starts(space, endings.goals | (endings.exits > 0), is_locked | is_portal, is_locked)
+    states = np.arange(space.count, dtype=np.int32)
+    if space.layers.per_goal > 1 or plan.locks:
+        seeds = _fresh(space, space.places[~is_locked[space.places]], space.layers.starting())
+        if not (arises := reachable(rows, np.concatenate([starts, seeds]), rows.live)).all():
             rows, pairs, kept = _pruned(rows, arises)
-            action, picks, starts = action[pairs], picks[kept], states.searchsorted(starts)
-    layer, spot = np.divmod(states, np.int32(len(spots)))
-    return Model(
+            states, action, noise = states[arises], action[pairs], None if noise is None else noise[kept]
+            steps = Steps(rows.next_state, rows.reward, *(column[kept] for column in steps[2:]))
+    plain = _settle_plain(plan, rows, steps, problems)
+    layer, index = np.divmod(states, np.int32(len(space.places)))
+    model = Model(
         rows.first_pair,
         rows.first_outcome,
         rows.next_state,
         rows.chance,
         rows.reward,
         rows.ends,
-        discount=_default_discount(plan, rows, picks, starts) if plan.pay.discount is None else plan.pay.discount,
+        discount=1.0,
         title=plan.title,
         layout=plan.layout,
-        layers=layers,
-        state_place=spots[spot],
+        layers=space.layers,
+        state_place=space.places[index],
         state_layer=layer,
         pair_action=action,
-        action_names=plan.action_names,
+        action_names=actions.names,
         general_moves=plan.lattice.general_moves,
-        doors_only=not plan.layout.n_cells and all(rule.action is None for rule in plan.rules),
-        goals=is_goal[states],
-        starts=starts.astype(np.int32),
-        plain=plan.pay.plain,
+        doors_only=not (plan.layout.n_cells or plan.layout.is_placeless or endings.exits.any())
+        and all(rule.action is None for rule in plan.ways.rules),
+        goals=endings.goals[states],
+        starts=states.searchsorted(starts).astype(np.int32),
+        plain=plain,
+        start_chances=start_chances,
+        noise=noise,
+        out_of_time=endings.out_of_time[states] if plan.horizon else None,
     )
+    _report_faults(space, model, states, steps.fault)
+    if problems.errors > errors:
+        raise WorldError(problems.diagnostics)
+    model = with_added_ends(model, endings.exits[states] * ~model.ends)
+    model.discount = _default_discount(plan, model, steps.picks) if plan.discount is None else plan.discount
+    return model, actions
 
 
-def _every_layer(outcomes: Outcomes, steps: Steps, ends: Mask) -> tuple[Rows, Ints, Mask]:
-    """The rows of every place in every layer, each pair's action, and the outcomes that pick up an item."""
-    pieces: list[list[Any]] = []
-    groups = []
-    for holds, layers in _alike_layers(steps.layers, outcomes.conditions):
-        spend(200_000 + 100 * len(outcomes.conditions))
-        table = outcomes.table(holds)
-        pair_counts = np.bincount(steps.spot_of[table.source], minlength=len(steps.spots)).astype(np.int32)
-        shared = pair_counts, table.action, table.fan, table.effects["chance"].copy()[table.effect]
-        tiled = [column if len(layers) == 1 else np.tile(column, len(layers)) for column in shared]
-        pieces.append([*tiled, *steps.take(table, layers)])
-        groups.append((layers, len(steps.spots), len(table.source), len(table.landing)))
-    if len(pieces) > 1:
-        # Layers of one group lie together, and must be dealt back into their own order.
-        order = np.argsort(np.concatenate([layers for layers, *_ in groups]))
-        sizes = np.repeat([sizes for _, *sizes in groups], [len(layers) for layers, *_ in groups], axis=0).T
-        states, pairs, rows = (runs(offsets(size)[order], size[order]) for size in sizes)
-        indices = states, pairs, pairs, rows, rows, rows, rows
-        pieces = [[np.concatenate([piece.pop(0) for piece in pieces])[index] for index in indices]]
-    pair_counts, action, counts, chance, next_state, reward, picks = pieces[0]
-    return Rows(offsets(pair_counts), offsets(counts), next_state, chance, reward, ends, 1.0), action, picks
+def _layers(plan: FloorPlan, standable: Mask, problems: Problems) -> Layers:
+    goals = plan.ends.goals[0].places if plan.ends.any_goal else None
+    if goals is None:
+        return plan.layers
+    goals = np.sort(goals[standable[goals]]).astype(np.int32)
+    if plan.ends.every_goal and plan.locks:  # a locked place is a goal only if it can be entered
+        ends = plan.ends._replace(ranked=plan.ends.ranked[1:], any_goal=False)
+        aimless = replace(plan, ends=ends, rewards=plan.rewards._replace(payments=[], plain=(0.0,), unit="step"))
+        with problems.set_aside([]):
+            goals = goals[np.isin(goals, lower(aimless, problems)[0].state_place)]
+    return replace(plan.layers, goals=goals)
 
 
-def _alike_layers(layers: Layers, conditions: list[Needs]) -> Iterator[tuple[dict[Needs, bool], Ints]]:
-    """Groups of layers in which the same conditions hold, so that one table serves them."""
-    every = np.arange(layers.per_goal, dtype=np.int32)
-    group = np.zeros(len(every), np.int64)
-    for needs in filter(any, conditions):
-        spend(5 * len(every))
-        group = group * 2 + needs.holds(layers, every)
-        group = (np.cumsum(np.bincount(group) > 0) - 1)[group]
-    goals = np.arange(0, layers.count, layers.per_goal, dtype=np.int32)
-    groups = np.split(every[np.argsort(group, kind="stable")], np.cumsum(np.bincount(group))[:-1])
-    holds = [needs.holds(layers, np.array([alike[0] for alike in groups])) for needs in conditions]
-    for index, alike in enumerate(groups):
-        yield ({needs: bool(met[index]) for needs, met in zip(conditions, holds)}, (goals[:, None] + alike).ravel())
+def _fresh(space: Space, places: Ints, layers: Ints) -> Ints:
+    """The states of starting at these places in these layers, for each goal, holding also what lies there."""
+    layers = (np.arange(0, space.layers.count, space.layers.per_goal)[:, None] + layers).reshape(-1, 1)
+    return space.number(places, layers | space.layers.items_at(places)).ravel().astype(np.int32)
 
 
-def _fresh(steps: Steps, places: Ints) -> Ints:
-    """The states of starting at these places, holding only what lies there."""
-    layer = steps.layers.starting()[:, None] | steps.items_at[places]
-    return (layer * len(steps.spots) + steps.spot_of[places]).ravel()
-
-
-def _starts(plan: FloorPlan, steps: Steps, is_goal: Mask, is_free: Mask) -> Ints:
-    places = plan.ends.starts
+def _starts(space: Space, is_goal: Mask, is_barred: Mask, is_locked: Mask) -> tuple[Ints, Floats | None]:
+    ends, (places, chances, layers) = space.plan.ends, space.plan.starts
     if places is None:
-        ordinary = is_free.copy()
-        for goal in [] if plan.ends.any_goal else plan.ends.goals:
-            ordinary[goal.places] = False
-        options = (ordinary, is_free, ~marked(len(is_free), np.concatenate([steps.spots[:0], *plan.layout.locks])))
-        places = next(steps.spots[mask[steps.spots]] for mask in options if mask[steps.spots].any())
-    starts = _fresh(steps, places)
-    if plan.ends.any_goal and not is_goal[starts].all():
-        return starts[~is_goal[starts]]
-    return starts
+        is_free, is_ordinary = ~is_barred, ~is_barred
+        for end in (end for end in ends.ranked[ends.any_goal :] if end.places is not None):
+            is_ordinary[end.places] = False
+            is_free[end.places] &= end.is_goal
+        places = next(
+            own for mask in (is_ordinary, is_free, ~is_locked) if len(own := space.places[mask[space.places]])
+        )
+    starts = _fresh(space, places, layers)
+    is_kept = ~is_goal[starts] if ends.any_goal and not is_goal[starts].all() else np.ones(len(starts), bool)
+    if chances is None or (chances := np.resize(chances, len(starts))[is_kept]).min() == chances.max():
+        return starts[is_kept], None
+    return starts[is_kept], chances / chances.sum()
 
 
 def _pruned(rows: Rows, keep: Mask) -> tuple[Rows, Ints, Mask]:
@@ -161,9 +141,40 @@ def _pruned(rows: Rows, keep: Mask) -> tuple[Rows, Ints, Mask]:
     return pruned, pairs, outcomes
 
 
-def _default_discount(plan: FloorPlan, rows: Rows, picks: Mask, starts: Ints) -> float:
-    live, ending = rows.for_outcomes(rows.live), rows.ends[rows.next_state]
-    if not (live & ending).any() or (live & ~ending & ~picks & (rows.reward >= 0)).any():
+def _settle_plain(plan: FloorPlan, rows: Rows, steps: Steps, problems: Problems) -> PlainReward:
+    rewards = plan.rewards
+    if rewards.plain:
+        amount = constant(rewards.plain)
+        return PlainReward(rewards.plain_span.text if amount is None else amount, rewards.unit)
+    amount = 0.0 if (steps.gains & rows.for_outcomes(rows.live)).any() else -1.0
+    rows.reward[np.isnan(rows.reward)] = amount
+    refuse_free_traps(rewards, amount, problems)
+    return PlainReward(amount, rewards.unit)
+
+
+def _report_faults(space: Space, model: Model, states: Ints, fault: Ints) -> None:
+    """One of each kind that can happen, and one for each place in the text."""
+    found: list[tuple[int, str]] = []
+    if len(outcomes := np.flatnonzero(fault)):
+        pairs = model.first_outcome.searchsorted(outcomes, "right") - 1
+        codes, pairs = fault[outcomes][model.live[pairs]], pairs[model.live[pairs]]
+        for row in np.unique(space.kinds(codes), return_index=True)[1].tolist():
+            state = model.name(int(model.pair_state[pairs[row]]))
+            found.append((int(codes[row]), f"when `{model.pair_name(int(pairs[row]))}` is taken at `{state}`"))
+    for faulty, codes in space.state_faults:
+        for row in np.flatnonzero(np.isin(faulty, states[~model.ends]))[:1].tolist():
+            found.append((int(codes[row]), f"at `{model.name(int(states.searchsorted(faulty[row])))}`"))
+    faults = [(space.explain(code), where) for code, where in reversed(found)]
+    for span, (each, where) in {each.span: (each, where) for each, where in faults}.items():
+        space.problems.error(span, f"{each.what}, {where}", each.hint)
+
+
+def _default_discount(plan: FloorPlan, model: Model, picks: Mask) -> float:
+    if plan.horizon:
+        return 1.0
+    live, ending = model.for_outcomes(model.live), model.ends[model.next_state]
+    is_free = (live & ~ending & (model.reward >= 0))[: len(picks)] & ~picks
+    if not (live & ending).any() or is_free.any():
         return 0.9
     has_ending_goal = any(not goal.continuing for goal in plan.ends.goals)
-    return 1.0 if has_ending_goal or (reachable(rows, starts, rows.live) & rows.ends).any() else 0.9
+    return 1.0 if has_ending_goal or (reachable(model, model.starts, model.live) & model.ends).any() else 0.9

@@ -1,130 +1,169 @@
-"""What an outcome does in a layer: the state that it leads to, and its reward. Rewards are applied only here."""
+"""Where each outcome leads, and what it pays. Rewards are applied only here."""
 
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from qldsl.compiler.formulas import Formula, constant
+from qldsl.compiler.lower.actions import Actions
+from qldsl.compiler.lower.closeness import Closeness
+from qldsl.compiler.lower.scripts import past_the_limit
+from qldsl.compiler.lower.space import Fault, Space
 from qldsl.compiler.lower.table import OutcomeTable
-from qldsl.compiler.plan import FloorPlan
-from qldsl.compiler.resolve.inventory import Assignments
-from qldsl.model.layers import Layers
-from qldsl.model.rows import Floats, Ints, Mask
+from qldsl.compiler.plan import Payment
+from qldsl.model.rows import Floats, Ints, Mask, marked, offsets
+from qldsl.source.diagnostics import Span
+from qldsl.support import limits, prices
+from qldsl.support.budget import spend
 
 _BLOCK = 1 << 16
 """Outcomes worked on at once: temporaries this small stay in the cache, and add nothing to the peak."""
 
 
-class Steps:
-    def __init__(self, plan: FloorPlan, layers: Layers, assignments: Iterable[Assignments], spots: Ints) -> None:
-        """`spots` are the places that can be stood on. State `layer * len(spots) + i` is at `spots[i]`."""
-        self.plan, self.layers, self.spots = plan, layers, spots
-        size = plan.layout.n_places
-        self.spot_of = np.zeros(size, np.int32)
-        self.spot_of[spots] = np.arange(len(spots))
-        self.items_at = layers.items_at(np.arange(size))
-        self._goal_of = np.full(size, -1, np.int32)
-        for index, goal in enumerate(plan.ends.goals):
-            self._goal_of[goal.places] = index
-        every = list(assignments)
-        self._new_values = {
-            variable: np.array([dict(sets).get(variable, -1) for sets in every], np.int32)
-            for variable in {variable for sets in every for variable, _ in sets}
+class Steps(NamedTuple):
+    """For each outcome."""
+
+    next_state: Ints
+    reward: Floats
+    """NaN where the plain reward is not yet known."""
+    picks: Mask
+    """It picks up an item."""
+    gains: Mask
+    """A reward of its that depends on the state is positive."""
+    fault: Ints
+
+
+def take_steps(space: Space, table: OutcomeTable, actions: Actions, winner: Ints) -> Steps:
+    count, firsts = len(table.landing), offsets(table.size)
+    # Zeros take no memory until they are written to.
+    steps = Steps(np.empty(count, np.int32), np.empty(count), *np.zeros((2, count), bool), np.zeros(count, np.int32))
+    tariff = _Tariff(space, table, actions, winner)
+    for first, last in pairwise(np.unique(firsts.searchsorted([*range(0, count, _BLOCK), count])).tolist()):
+        outcomes = slice(firsts[first], firsts[last])
+        _Block(tariff, slice(first, last), outcomes, Steps(*(column[outcomes] for column in steps))).fill()
+    return steps
+
+
+class _Tariff:
+    """What all blocks share. Each event has an amount for each thing that it may be about, and then one for none."""
+
+    def __init__(self, space: Space, table: OutcomeTable, actions: Actions, winner: Ints) -> None:
+        self.space, self.table, self.winner, plan = space, table, winner, space.plan
+        self.effects = {name: np.ascontiguousarray(table.effects[name]) for name in table.effects.dtype.names or ()}
+        self.has_faults, self.has_exits = self.effects["fault"].any(), self.effects["exits"].any()
+        self.items_at = space.layers.items_at(np.arange(plan.layout.n_places))
+        self.pays_anywhere = np.array([end.places is None and not end.on_exit for end in plan.ends.ranked] + [False])
+        self.pays_entering = np.array([not end.on_exit for end in plan.ends.ranked] + [False])
+        self.closeness = Closeness(space) if plan.rewards.unit == "closeness" else None
+        self.amounts: dict[str, Floats] = {}
+        self.computed: dict[str, list[tuple[Mask, Payment]]] = defaultdict(list)
+        sizes = {
+            "taking": actions.count,
+            "bumping": 1,
+            "item": 1 << len(space.layers.items),
+            "end": len(plan.ends.ranked),
         }
-        self._item_pay = np.full(1, math.nan)
-        for reward in plan.pay.items:
-            self._item_pay = np.concatenate([self._item_pay, _add(self._item_pay, np.array(reward))])
-        self._goal_pay = np.array([goal.reward for goal in plan.ends.goals])
-        is_close = plan.pay.plain.unit == "closeness"
-        self._distance = self._distance_to_goals() if is_close and not plan.ends.any_goal else None
-        self._plain_total = 0.0
-        self._plain_count = 0
-
-    @property
-    def mean_plain(self) -> float:
-        return self._plain_total / self._plain_count if self._plain_count else abs(self.plan.pay.plain.amount)
-
-    def goal_met(self, place: Ints, layer: Ints) -> Ints:
-        """The index of the goal that each of these states is, or -1. The arguments broadcast."""
-        if len(self.layers.goals):
-            return np.where(self.layers.goals[layer // self.layers.per_goal] == place, 0, -1)
-        met = self._goal_of[place]
-        for index, goal in enumerate(self.plan.ends.goals):
-            if any(goal.needs):
-                met = np.where((met == index) & ~goal.needs.holds(self.layers, layer), -1, met)
-        return met
-
-    def take(self, table: OutcomeTable, layers: Ints) -> tuple[Ints, Floats, Mask]:
-        """For each layer and outcome: the next state, the reward, and whether an item is picked up."""
-        shape = len(layers), len(table.landing)
-        next_state, reward, picks = np.empty(shape, np.int32), np.empty(shape), np.zeros(shape, bool)
-        effects, pay = table.effects, self.plan.pay
-        own = _add(effects["reward"], np.where(effects["bumps"], pay.bumping, math.nan))
-        columns = {name: np.ascontiguousarray(effects[name]) for name in ("enters", "diagonal", "sets", "portal")}
-        pays_entering, pays_goal = not np.isnan(pay.entering).all(), not np.isnan(self._goal_pay).all()
-        rows = max(_BLOCK // shape[1], 1)
-        for top in range(0, shape[0], rows):
-            layer = layers[top : top + rows, None]
-            for left in range(0, shape[1], _BLOCK):
-                block = slice(top, top + rows), slice(left, left + _BLOCK)
-                landing, effect = (table.landing[block[1]].astype(np.intp), table.effect[block[1]].astype(np.intp))
-                after, stated = layer, own[effect]
-                for variable, values in self._new_values.items():
-                    new = values[columns["sets"][effect]]
-                    change = np.where(new < 0, 0, new - self.layers.value(layer, variable))
-                    after = after + change * self.layers.stride(variable)
-                if pays_entering:
-                    stated = _add(stated, np.where(columns["enters"][effect], pay.entering[landing], math.nan))
-                    if self.plan.layout.portals:
-                        portal = columns["portal"][effect]
-                        passed = (portal >= 0) & (portal != landing)
-                        stated = _add(stated, np.where(passed, pay.entering[portal], math.nan))
-                if self.layers.items:
-                    picked = self.items_at[landing] & ~layer
-                    after, picks[block] = after | picked, picked != 0
-                    stated = _add(stated, self._item_pay[picked])
-                if pays_goal:
-                    goal = self.goal_met(landing, after)
-                    stated = _add(
-                        stated, np.where((goal >= 0) & columns["enters"][effect], self._goal_pay[goal], math.nan)
-                    )
-                reward[block] = np.where(
-                    np.isnan(stated), self._plain(landing, layer, columns["diagonal"], effect), stated
-                )
-                next_state[block] = after * len(self.spots) + self.spot_of[landing]
-        return next_state.ravel(), reward.ravel(), picks.ravel()
-
-    def _plain(self, landing: Ints, layer: Ints, diagonal: Mask, effect: Ints) -> Floats | float:
-        amount, unit = self.plan.pay.plain
-        if unit == "step":
-            return amount
-        if unit == "distance":
-            plain = np.where(diagonal[effect], amount * math.sqrt(2), amount)
-        else:
-            grid = self.plan.layout.grid
-            if self._distance is None:
-                distance = self._between(landing, self.layers.goals[layer // self.layers.per_goal])
+        for payment in plan.rewards.payments:
+            event, where, size = payment.event, payment.where, sizes.get(payment.event, plan.layout.n_places)
+            if event == "taking":
+                where = actions.meant_by(where)
+            elif event == "item":  # what is picked up is a set of bits
+                where = np.flatnonzero(np.arange(size) & sum(1 << bit for bit in where.tolist()))
+            if event not in self.amounts:
+                self.amounts[event] = np.full(size + 1, math.nan)
+            if (amount := constant(payment.amount)) is None:
+                spend(prices.ARRAY_PASS * (size + len(table.landing)))
+                self.computed[event].append((marked(size + 1, where), payment))
             else:
-                distance = self._distance[landing]
-            across = math.hypot(grid.width - 1, grid.height - 1) or 1.0
-            plain = amount * np.maximum(across - distance, 0) / across
-        self._plain_total += float(np.abs(plain).sum())
-        self._plain_count += plain.size
-        return plain
-
-    def _between(self, cells: Ints, others: Ints) -> Floats:
-        width = self.plan.layout.grid.width
-        return np.hypot(cells // width - others // width, cells % width - others % width)
-
-    def _distance_to_goals(self) -> Floats:
-        goals, grid = np.flatnonzero(self._goal_of >= 0), self.plan.layout.grid
-        if len(goals) * len(self._goal_of) < 5_000_000:
-            return self._between(np.arange(len(self._goal_of)), goals[:, None]).min(axis=0)
-        from scipy.ndimage import distance_transform_edt
-
-        return distance_transform_edt((self._goal_of < 0).reshape(grid.height, grid.width)).ravel()
+                self.amounts[event][where] = _add(self.amounts[event][where], amount)
 
 
-def _add(first: Floats, second: Floats) -> Floats:
+class _Block:
+    def __init__(self, tariff: _Tariff, pairs: slice, outcomes: slice, out: Steps) -> None:
+        self.tariff, self.space, self.pairs, self.out = tariff, tariff.space, pairs, out
+        self.landing, self._effect = (column[outcomes].astype(np.intp) for column in tariff.table[3:5])
+
+    @cached_property
+    def state(self) -> Ints:
+        return self._of_pairs(self.tariff.table.source)
+
+    def fill(self) -> None:
+        tariff, space, out, landing = self.tariff, self.space, self.out, self.landing
+        layer: Any = self.state // np.int32(len(space.places)) if space.layers.count > 1 else 0
+        after = layer + self._own("change") if space.layers.variables else layer
+        picked = tariff.items_at[landing] & ~layer if space.layers.items else 0
+        out.next_state[:] = space.number(landing, after | picked)
+        stated = self._own("reward")
+        if space.layers.items:
+            out.picks[:] = picked != 0
+        if not space.plan.rewards.plain:
+            out.gains[:] = stated > 0
+        if tariff.has_faults:
+            out.fault[:] = self._own("fault")
+        for event in tariff.amounts:
+            for about in self._about(event, picked):
+                stated = _add(stated, tariff.amounts[event][about])
+                for is_about, payment in tariff.computed.get(event, ()):
+                    paid = self._computed(payment.amount, payment.span, is_about[about])
+                    stated = _add(stated, paid)
+                    out.gains[:] |= (paid > 0) & (event != "item")
+        is_plain = np.isnan(stated)
+        out.reward[:] = np.where(is_plain, self._plain(is_plain, layer), stated)
+        if (tariff.has_faults or tariff.computed or constant(space.plan.rewards.plain) is None) and out.fault.any():
+            out.next_state[out.fault > 0] = self.state[out.fault > 0]  # so that no state arises only by a fault
+
+    def _own(self, name: str) -> Any:
+        return self.tariff.effects[name][self._effect]
+
+    def _of_pairs(self, column: Ints) -> Ints:
+        return np.repeat(column[self.pairs], self.tariff.table.size[self.pairs])
+
+    def _about(self, event: str, picked: Any) -> list[Ints]:
+        """For each outcome, what the event is about, or -1."""
+        tariff = self.tariff
+        match event:
+            case "entering":
+                found = [np.where(self._own("enters"), self.landing, -1)]
+                portal = self._own("portal") if self.space.plan.layout.portals else None
+                return found if portal is None else [*found, np.where(portal != self.landing, portal, -1)]
+            case "leaving":
+                return [self.space.places[self.state % len(self.space.places)]]
+            case "taking":
+                return [self._of_pairs(tariff.table.action)]
+            case "bumping":
+                return [self._own("bumps") - 1]
+            case "item":
+                return [np.broadcast_to(picked, len(self.landing))]
+        end = tariff.winner[self.out.next_state]
+        is_paid = (self._own("enters") & tariff.pays_entering[end]) | tariff.pays_anywhere[end]
+        return [np.where(is_paid | self._own("exits") if tariff.has_exits else is_paid, end, -1)]
+
+    def _computed(self, amount: Formula, span: Span, is_paid: Mask) -> Floats:
+        def explain(row: int) -> Fault:
+            return Fault(span, states.cause(row)[0]) if np.isnan(values[row]) else past_the_limit(span, values[row])
+
+        rows, paid = np.flatnonzero(is_paid), np.full(len(is_paid), math.nan)
+        states = self.space.states(self.state[rows])
+        values = states.value(amount)
+        is_faulty = ~(np.abs(values) <= limits.REWARD)
+        paid[rows] = np.where(is_faulty, 0, values)
+        self.out.fault[rows] += self.space.faults(is_faulty & (self.out.fault[rows] == 0), explain)
+        return paid
+
+    def _plain(self, is_plain: Mask, layer: Ints) -> Floats | float:
+        rewards = self.space.plan.rewards
+        amount: Any = constant(rewards.plain) if rewards.plain else math.nan
+        if amount is None:
+            amount = self._computed(rewards.plain, rewards.plain_span, is_plain)
+        if self.tariff.closeness:
+            return self.tariff.closeness.scaled(amount, self.landing, layer)
+        return np.where(self._own("diagonal"), amount * math.sqrt(2), amount) if rewards.unit == "distance" else amount
+
+
+def _add(first: Floats, second: Floats | float) -> Floats:
     """The sum of the rewards that are stated, and NaN where neither is."""
     return np.where(np.isnan(second), first, np.where(np.isnan(first), second, first + second))

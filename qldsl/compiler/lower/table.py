@@ -8,34 +8,47 @@ from numpy.typing import NDArray
 
 from qldsl.model.rows import Ints, offsets, runs
 
-EFFECT = np.dtype(
+_EFFECT = np.dtype(
     [
         ("chance", np.float64),
         ("reward", np.float64),  # the door's or outcome's own; NaN if none is stated
+        ("variance", np.float64),  # of the normal draws in that reward
+        ("change", np.int32),  # what its `sets` add to the layer
+        ("sets", np.uint32),  # a bit for each variable that it sets, so that `each step` does not
+        ("portal", np.int32),  # the place entered on the way to the landing, or -1
+        ("fault", np.int32),  # a code from Space.faults, or 0
         ("enters", np.bool_),
         ("bumps", np.bool_),
         ("diagonal", np.bool_),  # of the chosen move
-        ("sets", np.int32),  # an index into the plan's distinct assignments; 0 is none
-        ("portal", np.int32),  # the place entered on the way to the landing, or -1
+        ("exits", np.bool_),
     ],
     align=True,
 )
-"""All about an outcome but where it lands. Most outcomes share a few effects."""
+Effects = NDArray[Any]
+"""All about outcomes but where they land. Most of a grid's share a few effects."""
+
+
+def new_effects(count: int, **columns: Any) -> Effects:
+    effects = np.zeros(count, _EFFECT)
+    for name, column in ({"chance": 1.0, "reward": np.nan, "portal": -1} | columns).items():
+        effects[name] = column
+    return effects
 
 
 class OutcomeTable(NamedTuple):
-    """Actions of places, before items, variables, goals and the world's rewards come in."""
+    """Actions of states, before items, `each step`, ends and the world's rewards come in."""
 
     source: Ints
+    """A state; or in a table that serves many layers, a place."""
     action: Ints
-    fan: Ints
+    size: Ints
     """For each of those pairs, how many of the outcomes below are its."""
     landing: Ints
     effect: Ints
-    effects: NDArray[Any]
+    effects: Effects
 
     def take(self, pairs: Ints) -> "OutcomeTable":
-        outcomes = runs(offsets(self.fan)[pairs], self.fan[pairs])
+        outcomes = runs(offsets(self.size)[pairs], self.size[pairs])
         by_pair = (column[pairs] for column in self[:3])
         return OutcomeTable(*by_pair, self.landing[outcomes], self.effect[outcomes], self.effects)  # type: ignore[call-arg]
 
@@ -50,7 +63,7 @@ def join(tables: Sequence[OutcomeTable]) -> OutcomeTable:
 
 
 def by_source(table: OutcomeTable) -> OutcomeTable:
-    """The pairs in the order of their places, and otherwise as they were."""
+    """The pairs in the order of their states, and otherwise as they were."""
     if (table.source[1:] >= table.source[:-1]).all():
         return table
     return table.take(np.argsort(table.source, kind="stable"))

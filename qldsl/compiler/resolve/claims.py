@@ -1,72 +1,106 @@
-"""Reads `expect` lines into claims about places."""
+"""Reads `expect` lines into claims about states."""
 
+import re
 from typing import NamedTuple
 
-from qldsl.compiler.resolve.places import Places
-from qldsl.source.diagnostics import Span
+from qldsl.compiler.resolve.actions import member_name
+from qldsl.compiler.resolve.conditions import Declared
+from qldsl.compiler.resolve.policies import check_policy
+from qldsl.compiler.resolve.symbols import PLACES
+from qldsl.model.layers import Holdings
+from qldsl.source.diagnostics import Diagnostic
 from qldsl.syntax import statements as st
 
-Expect = st.ExpectNumber | st.ExpectBest | st.ExpectPath
+_DECIMAL = re.compile(r"[-+−–\s]*[0-9]*\.([0-9]+)")
 
 
 class Claim(NamedTuple):
-    statement: Expect
+    statement: st.Expect
+    missing: list[Diagnostic]
+    """Why the world has no such state, as after `--set`. That fails the claim, and stops nothing else."""
     places: list[int]
+    """Empty if it names none."""
+    holdings: Holdings
     goal: int | None
     """Only under `goal any`."""
     number: float = 0.0
     within: float = 0.0
     actions: tuple[tuple[str, ...], ...] = ()
-    """For each action claimed best, the names that it may stand for, likeliest first."""
+    """For each action that it names, the names that this may stand for, likeliest first."""
 
 
-def read_claims(places: Places, any_goal: bool) -> list[Claim]:
-    claims = []
-    for statement in places.scope.statements:
-        if isinstance(statement, st.ExpectNumber | st.ExpectBest | st.ExpectPath):
-            errors = places.problems.errors
-            claim = _claim(places, statement, any_goal)
-            if claim and places.problems.errors == errors:
+def read_claims(declared: Declared, any_goal: bool) -> list[Claim]:
+    claims, problems = [], declared.program.problems
+    for statement in declared.program.statements:
+        if isinstance(statement, st.Expect):
+            errors = problems.errors
+            claim = _claim(declared, statement, any_goal)
+            if claim and problems.errors == errors:
                 claims.append(claim)
     return claims
 
 
-def _claim(places: Places, statement: Expect, any_goal: bool) -> Claim | None:
-    forms = statement.places if isinstance(statement, st.ExpectPath) else [statement.place]
-    found = [places.one(form, "a claim's place") for form in forms]
-    route = [place for place in found if place is not None]
-    if isinstance(statement, st.ExpectPath):
-        return Claim(statement, route, route[-1] if any_goal else None) if len(route) == len(found) else None
-    goal = places.one(statement.goal, "a goal") if statement.goal else None
-    if any_goal != bool(statement.goal) and not places.scope.is_broken("goal"):
-        _wrong_goal(places, statement.goal.span if statement.goal else statement.place.span, any_goal)
-    claim = Claim(statement, route, goal)
+def _claim(declared: Declared, statement: st.Expect, any_goal: bool) -> Claim | None:
+    program, numbers, places, _ = declared
+    is_path = isinstance(statement, st.ExpectPath)
+    state = st.State(None, (), None) if isinstance(statement, st.ExpectPath) else statement.state
+    forms = statement.places if isinstance(statement, st.ExpectPath) else [state.place] if state.place else []
+    missing: list[Diagnostic] = []
+    with program.problems.set_aside(missing):
+        route = [place for form in forms if (place := places.one(form, "a claim's place")) is not None]
+        goal = places.one(state.goal, "a goal") if state.goal else route[-1] if is_path and any_goal and route else None
+        claim = Claim(statement, missing, route, _holdings(declared, state.holdings), goal)
+    if not is_path and any_goal != bool(state.goal) and not program.lacks("goal"):
+        span = (state.goal or state.place or statement).span
+        if any_goal:
+            program.problems.error(
+                span, "with `goal any`, a claim must say which goal", "put `to PLACE` after this place"
+            )
+        else:
+            program.problems.error(
+                span, "only a world with `goal any` has a goal to choose", "remove `to` and this place"
+            )
     if isinstance(statement, st.ExpectBest):
-        claim = claim._replace(actions=tuple(names for form in statement.actions for names in _actions(places, form)))
-    else:
-        number = places.numbers.value(statement.number)
-        within: float | None = 0.5 * 10.0**-statement.number.decimals if statement.number.decimals else 1e-6
+        claim = claim._replace(actions=_actions(declared, statement.actions, missing))
+    elif isinstance(statement, st.ExpectNumber):
+        if statement.policy:
+            check_policy(declared, statement.policy)
+        number, decimal = numbers.value(statement.number), _DECIMAL.fullmatch(statement.number.span.text)
+        within: float | None = 0.5 * 10.0 ** -len(decimal[1]) if decimal else 1e-6
         if statement.within:
-            within = places.numbers.between(statement.within, "`within`", 0, 1e300)
+            within = numbers.between(statement.within, "`within`", 0, 1e300)
         if number is None or within is None:
             return None
-        claim = claim._replace(number=number, within=within)
-    return claim if route else None
+        actions = _actions(declared, [statement.action] if statement.action else [], missing)
+        claim = claim._replace(number=number, within=within, actions=actions)
+    return claim if missing or len(route) == len(forms) else None
 
 
-def _wrong_goal(places: Places, span: Span, any_goal: bool) -> None:
-    if any_goal:
-        places.problems.error(span, "with `goal any`, a claim must say which goal", "put `to PLACE` after this place")
-    else:
-        places.problems.error(span, "only a world with `goal any` has a goal to choose", "remove `to` and this place")
+def _holdings(declared: Declared, given: tuple[st.Assignment, ...]) -> Holdings:
+    inventory, items, values = declared.inventory, 0, dict[int, int]()
+    for name, value in given:
+        if value is None:
+            items |= declared.needs(st.Expression([name], name.span)).items
+        elif (variable := inventory.variable(name)) is not None:
+            values.update((variable, index) for index in inventory.chosen(variable, [value]))
+    return Holdings(items, values)
 
 
-def _actions(places: Places, form: st.Place) -> list[tuple[str, ...]]:
-    if isinstance(form, st.Cells):
-        return [(name,) for name in places.layout.names(places.resolve([form]))]
-    found = []
-    for name in places.scope.names([form]):
-        named = places.named(name.text)
-        door = [places.layout.name(named[0])] if named is not None and len(named) == 1 else []
-        found.append((name.text, *door, name.text.lower()))
-    return found
+def _actions(declared: Declared, forms: st.Actions, missing: list[Diagnostic]) -> tuple[tuple[str, ...], ...]:
+    program, numbers, places, _ = declared
+    found: list[tuple[str, ...]] = []
+    for form in forms:
+        if isinstance(form, st.Cells):
+            with program.problems.set_aside(missing):
+                found += [(name,) for name in places.layout.names(places.resolve([form]))]
+        elif isinstance(form, st.Member):
+            program.symbols.refer(form.name, "action")
+            indices = tuple(numbers.whole(index, "an action's index") or 0 for index in form.indices)
+            found.append((member_name(form.name.text, indices),))
+        else:
+            for name in numbers.names([form]):
+                named = places.named(name.text)
+                program.symbols.refer(name, "action", *PLACES)
+                door = [places.layout.name(named[0])] if named is not None and len(named) == 1 else []
+                found.append((name.text, *door, name.text.lower()))
+    return tuple(found)

@@ -1,165 +1,188 @@
-"""Items and variables, and the conditions that `needs` and `sets` put on them."""
+"""Declares items and variables."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import re
 
 import numpy as np
 
-from qldsl.compiler.resolve.places import Places
+from qldsl.compiler.resolve.numbers import Numbers, words_in
+from qldsl.compiler.resolve.places import HYPHENATED_RANGE, Places
+from qldsl.compiler.resolve.program import Program
+from qldsl.compiler.resolve.symbols import PLACES
 from qldsl.model.layers import Item, Layers, Variable
-from qldsl.model.rows import Ints, Mask
 from qldsl.source.diagnostics import Span
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
-from qldsl.support.words import listed, written
+from qldsl.support.words import written
 from qldsl.syntax import statements as st
 
-Assignments = tuple[tuple[int, int], ...]
-"""Variables and their values, by number."""
-
-
-class Needs(NamedTuple):
-    items: int = 0
-    values: Assignments = ()
-
-    def holds(self, layers: Layers, layer: Ints) -> Mask:
-        met = layer & self.items == self.items
-        for variable, value in self.values:
-            met &= layers.value(layer, variable) == value
-        return met
-
-
-ALWAYS = Needs()
+TIME = "time"
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 class Inventory:
-    def __init__(self, places: Places) -> None:
-        self.places = places
-        self.scope = places.scope
-        self.problems = places.problems
+    def __init__(self, program: Program, numbers: Numbers, places: Places) -> None:
+        self.program, self.problems, self.numbers, self.places = program, program.problems, numbers, places
         self.layers = Layers()
-        self.item_rewards: list[float] = []
-        self.item_spans: list[Span] = []
-        self._bits: dict[str, int] = {}
-        self._variables: dict[str, int] = {}
-        self._values: list[dict[str, int]] = []
+        self.items: dict[str, int] = {}
+        """The bits that each name asks for."""
+        self.item_statements: list[st.Item] = []
+        """For each bit."""
+        self.variables: dict[str, int] = {}
+        self.values: list[dict[str, int]] = []
+        """Empty for a variable whose values are unknown."""
+        self.codes: dict[str, float] = {}
+        """For the values of every variable that is no number."""
         self._open_places = int(np.count_nonzero(~places.layout.obstacles))
-        for item in self.scope.all(st.Item):
+        sources = (form for action in program.all(st.Action) for form in action.places or ())
+        self._stand_for_places = {form.text for form in sources if isinstance(form, st.Name)}
+        for item in program.all(st.Item):
             self._declare_item(item)
-        for variable in self.scope.all(st.Variable):
+        for variable in program.all(st.Variable):
             self._declare_variable(variable)
+        self.horizon = self._declare_time()
         started: dict[int, list[int]] = {}
-        for start in self.scope.all(st.StartValues):
-            if (index := self._variable(start.name)) is not None:
-                values = (self._value(index, name) for name in self.scope.names(start.labels))
-                started.setdefault(index, []).extend(value for value in values if value is not None)
+        for start in program.all(st.StartValues):
+            if (index := self.variable(start.name)) is not None:
+                started.setdefault(index, []).extend(self.chosen(index, start.values))
         for index, chosen in started.items():
             self.layers.variables[index].starts[:] = dict.fromkeys(chosen or [0])
 
     def check_size(self, span: Span, layers: int, hint: str) -> None:
         if (states := self._open_places * layers) > limits.STATES:
-            size = f"this makes {_vast(states)} states ({self._open_places:,} places × {_vast(layers)})"
-            self.scope.too_large(span, size, limits.STATES, hint)
-        spend(10 * states)
+            parts = "" if self.places.layout.is_placeless else f" ({self._open_places:,} places × {_vast(layers)})"
+            self.problems.too_large(span, f"this makes {_vast(states)} states{parts}", limits.STATES, hint)
+        spend(prices.STATE * states)
 
-    def variable(self, name: str) -> int | None:
-        return self._variables.get(name)
+    def item(self, name: st.Name) -> int | None:
+        """`coin2` is the second `coin`, so only its stem is that item's name."""
+        if (bits := self.items.get(name.text)) is not None:
+            stem = self.item_statements[bits.bit_length() - 1].name.text if bits else name.text
+            span = name.span._replace(end=name.span.end - (len(name.text) - len(stem)) * name.bare)
+            self.program.symbols.refer(st.Name(stem, span), "item")
+        return bits
 
-    def needs(self, conditions: Iterable[st.Condition]) -> Needs:
-        items = 0
-        values: list[tuple[int, int]] = []
-        for name, value in conditions:
-            if value is not None:
-                values += self._assignment(name, value)
-            elif name.text in self._bits:
-                items |= self._bits[name.text]
-            elif name.text in self._variables:
-                self._lacks_value(name)
-            elif not self.scope.broken_mentions(name.text, "item") and not self._may_be_numbered(name.text):
-                hint = f"declare it, as in `item {written(name.text)} at PLACE`"
-                self.problems.unknown(name.span, f"there is no item `{name.text}`", name.text, self._bits, hint)
-        return Needs(items, tuple(sorted(values)))
+    def may_be_item(self, text: str) -> bool:
+        """Whether a line that is wrong might have declared it."""
+        return self.program.may_declare(text, "item") or self.items.get(text.rstrip("0123456789")) == 0
 
-    def sets(self, conditions: Iterable[st.Condition]) -> Assignments:
-        values: dict[int, int] = {}
-        for name, value in conditions:
-            if value is not None:
-                for variable, chosen in self._assignment(name, value):
-                    if values.setdefault(variable, chosen) != chosen:
-                        self.problems.error(name.span, f"`{name.text}` is set to two values", "keep one of them")
-            elif self._variable(name) is not None:
-                self._lacks_value(name)
-        return tuple(values.items())
+    def variable(self, name: st.Name) -> int | None:
+        text = name.text
+        self.program.symbols.refer(name, "variable")
+        if (
+            text in self.variables
+            or self.program.may_declare(text, "var")
+            or (text == TIME and self.program.lacks("horizon"))
+        ):
+            return self.variables.get(text)
+        if text in self.items:
+            hint = f"an item is picked up by landing on it, and tested by `needs {written(text)}`"
+            self.problems.error(name.span, f"`{text}` is an item, not a variable", hint)
+        else:
+            hint = f"declare it, as in `var {written(text)} = off, on`"
+            self.problems.unknown(name.span, f"there is no variable `{text}`", text, self.variables, hint)
+        return None
+
+    def value(self, variable: int, name: st.Name) -> int | None:
+        values, own = self.values[variable], self.layers.variables[variable]
+        if values and name.text not in values:
+            message = f"`{own.name}` has no value `{name.text}`"
+            known = () if own.is_number else values
+            self.problems.unknown(name.span, message, name.text, known, self.described(variable))
+        self._refer(own.name, name)
+        return values.get(name.text)
+
+    def chosen(self, variable: int, values: list[st.Expression | st.Range]) -> list[int]:
+        """The values that constants stand for. A value of the variable wins over a parameter."""
+        found = []
+        for name in self.numbers.names(values, -np.inf):
+            words = words_in(name) if name.bare and name.text not in self.values[variable] else None
+            if words is not None and all(word in self.numbers.params for word in words) and (words or "-" in name.text):
+                found += self.chosen(variable, [st.Expression(["+", name], name.span)])
+            elif (index := self.value(variable, name)) is not None:
+                found.append(index)
+            elif not name.bare:  # one speaks for the rest of its range
+                break
+        return found
+
+    def described(self, variable: int) -> str:
+        own = self.layers.variables[variable]
+        if len(own.values) == 1 and HYPHENATED_RANGE.fullmatch(own.values[0]):
+            line = f"var {written(own.name)} = {own.values[0].replace('-', '..')}"
+            return f"`{own.values[0]}` is one name; for a range, write `{line}`"
+        return f"its values are {own.listed()}"
+
+    def _refer(self, variable: str, value: st.Name) -> None:
+        """In `action … at VARIABLE`, a value that names a place is a mention of that place."""
+        if variable in self._stand_for_places:
+            self.program.symbols.refer(value, *PLACES)
+        self.program.symbols.refer(value, "value", owner=variable)
 
     def _declare_item(self, statement: st.Item) -> None:
         name = statement.name.text
-        self.scope.is_well_formed(statement.name)
+        self.program.is_well_formed(statement.name)
+        self.program.symbols.declare("item", statement.name, statement)
         where = np.sort(self.places.resolve(statement.places, "an item's place"))
-        reward = self.places.numbers.stated(self.scope.clauses(statement.clauses, "an item", "reward"))
         first = len(self.layers.items)
         self.check_size(statement.span, 1 << (first + len(where)), "each item doubles the states: use fewer")
         names = [name] if len(where) == 1 else [f"{name}{n + 1}" for n in range(len(where))]
         bits = {each: 1 << bit for bit, each in enumerate(names, first)}
         bits[name] = sum(bits.values())
-        if twice := next((each for each in bits if each in self._bits), None):
+        if twice := next((each for each in bits if each in self.items), None):
             hint = "list all its places in one `item`, or rename one"
             self.problems.error(statement.name.span, f"the item `{twice}` is declared twice", hint)
-        self._bits |= bits
+        self.items |= bits
         self.layers.items += map(Item, names, where.tolist())
-        self.item_rewards += [reward] * len(where)
-        self.item_spans += [statement.span] * len(where)
+        self.item_statements += [statement] * len(where)
 
     def _declare_variable(self, statement: st.Variable) -> None:
-        name = statement.name
-        if name.text in self._variables:
-            self.problems.error(
-                name.span, f"`{name.text}` is declared twice as a variable", "remove or rename one of them"
-            )
+        name, symbols = statement.name, self.program.symbols
+        if name.text in self.variables:
+            message = f"`{name.text}` is declared twice as a variable"
+            self.problems.error(name.span, message, "remove or rename one of them")
             return
         self.places.claim(name, "a variable")
-        values: dict[str, int] = {}
-        for value in self.scope.names(statement.labels):
-            self.scope.is_well_formed(value)
+        symbols.declare("variable", name, statement)
+        errors, values = self.problems.errors, dict[str, int]()
+        for value in self.numbers.names(statement.values, -np.inf):
+            self.program.is_well_formed(value)
             if value.text in values:
                 self.problems.error(value.span, f"the value `{value.text}` is listed twice", "remove one of them")
             values.setdefault(value.text, len(values))
-        self._variables[name.text] = len(self._values)
-        self._values.append(values)
-        self.layers.variables.append(Variable(name.text, list(values) or [""], [0]))
-        self.check_size(statement.span, self.layers.per_goal, "use fewer variables, or fewer values")
+        is_number = all(map(_WHOLE_NUMBER.fullmatch, values))
+        for word in (each.word for each in statement.values if isinstance(each, st.Expression) and each.word):
+            if name.text in self._stand_for_places and symbols.find(word.text, *PLACES):
+                symbols.refer(word, *PLACES)
+            elif not is_number:
+                symbols.declare("value", word, statement, name.text)
+            if len(values) == 1 and HYPHENATED_RANGE.fullmatch(word.text):
+                message = f"`{word.text}` is one name, so `{name.text}` has one value"
+                self.problems.warning(word.span, message, "for a range,", write=word.text.replace("-", ".."))
+        self._add(name.text, list(values), is_number, statement.span, is_known=self.problems.errors == errors)
 
-    def _may_be_numbered(self, name: str) -> bool:
-        """Whether this may be `coin2` of an item whose places were wrong."""
-        return self.places.failed and name.rstrip("0123456789") in self._bits
+    def _declare_time(self) -> int | None:
+        statement = self.program.only(self.program.all(st.Horizon), "`horizon`")
+        if statement is None:
+            return None
+        horizon = self.numbers.whole(statement.number, "a horizon", 1)
+        if TIME in self.variables:
+            message = f"`horizon` adds the variable `{TIME}`, and this world has one"
+            self.problems.error(statement.span, message, "rename that one")
+            return None
+        if horizon and horizon >= limits.LISTED_NAMES:
+            self.problems.too_large(
+                statement.span, f"`{TIME}` would have {_vast(horizon + 1)} values", limits.LISTED_NAMES
+            )
+        spend(prices.ROOM * (horizon or 0))
+        self._add(TIME, list(map(str, range((horizon or 0) + 1))), True, statement.span, is_known=bool(horizon))
+        return horizon
 
-    def _assignment(self, name: st.Name, value: st.Name) -> Assignments:
-        variable = self._variable(name)
-        chosen = None if variable is None else self._value(variable, value)
-        return () if variable is None or chosen is None else ((variable, chosen),)
-
-    def _variable(self, name: st.Name) -> int | None:
-        text = name.text
-        if text in self._variables or self.scope.broken_mentions(text, "var"):
-            return self._variables.get(text)
-        if text in self._bits:
-            hint = f"an item is picked up by landing on it, and tested by `needs {written(text)}`"
-            self.problems.error(name.span, f"`{text}` is an item, not a variable", hint)
-        else:
-            hint = f"declare it, as in `var {written(text)} = off, on`"
-            self.problems.unknown(name.span, f"there is no variable `{text}`", text, self._variables, hint)
-        return None
-
-    def _value(self, variable: int, name: st.Name) -> int | None:
-        values = self._values[variable]
-        if values and name.text not in values:
-            message = f"`{self.layers.variables[variable].name}` has no value `{name.text}`"
-            self.problems.unknown(name.span, message, name.text, values, f"its values are {listed(list(values))}")
-        return values.get(name.text)
-
-    def _lacks_value(self, name: st.Name) -> None:
-        last = self.layers.variables[self._variables[name.text]].values[-1]
-        message = f"`{name.text}` is a variable, so say which value"
-        self.problems.error(name.span, message, write=f"{written(name.text)} = {written(last)}")
+    def _add(self, name: str, values: list[str], is_number: bool, span: Span, is_known: bool) -> None:
+        values = values or ["0"]
+        codes = values if is_number else [self.codes.setdefault(value, float(len(self.codes))) for value in values]
+        self.variables[name] = len(self.values)
+        self.values.append(dict(zip(values, range(len(values)))) if is_known else {})
+        self.layers.variables.append(Variable(name, values, [0], np.array(codes, float), is_number))
+        self.check_size(span, self.layers.per_goal, "use fewer variables, or fewer values")
 
 
 def _vast(count: int) -> str:

@@ -1,14 +1,20 @@
-"""Parameters and arithmetic."""
+"""Parameters, and the numbers that depend on nothing else."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from qldsl.compiler.resolve.scope import Scope
-from qldsl.support import limits
+from qldsl.compiler.formulas import constant
+from qldsl.compiler.resolve.expressions import Binder
+from qldsl.compiler.resolve.program import Program
+from qldsl.model.layout import PLAIN_INTEGER
+from qldsl.source.diagnostics import Span
+from qldsl.support import limits, prices
+from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, figure, listed
 from qldsl.syntax import statements as st
+from qldsl.syntax.expressions import pieces
 
 
 def definition_order(needs: dict[str, list[str]]) -> tuple[list[str], list[list[str]]]:
@@ -23,26 +29,31 @@ def definition_order(needs: dict[str, list[str]]) -> tuple[list[str], list[list[
             needs.update({name: [] for name in (needs if len(cycles) >= limits.ERRORS else cycles[-1])})
 
 
-class Numbers:
-    """Evaluates numbers. A wrong one is reported once and is None from then on."""
+def words_in(node: object) -> list[str]:
+    """The names in some arithmetic, with every hyphen read as a minus."""
+    parts = (part for name in st.names_in(node) for part in (pieces(name) if name.bare else [name]))
+    return [part.text for part in parts if isinstance(part, st.Name)]
 
-    def __init__(self, scope: Scope, overrides: Mapping[str, float]) -> None:
-        self.scope = scope
-        self.problems = scope.problems
-        self.failed = False
+
+class Numbers:
+    """A number that is wrong is reported once, and is None from then on."""
+
+    def __init__(self, program: Program, overrides: Mapping[str, float]) -> None:
+        self.program, self.problems = program, program.problems
         declared: dict[str, st.Param] = {}
-        for param in scope.all(st.Param):
-            scope.is_well_formed(param.name)
+        for param in program.all(st.Param):
+            program.is_well_formed(param.name)
+            program.symbols.declare("parameter", param.name, param)
             first = declared.setdefault(param.name.text, param)
             if first is not param:
-                scope.only([first, param], f"parameter `{param.name.text}`")
+                program.only([first, param], f"parameter `{param.name.text}`")
         for name in overrides:
-            if name not in declared and not scope.is_broken("param"):
+            if name not in declared and not program.lacks("param"):
                 known = f"; it has {listed(list(declared))}" if declared else ""
                 raise UsageError(f"this world has no parameter `{name}`{did_you_mean(name, declared) or known}")
         self.params: dict[str, float | None] = dict.fromkeys(declared)
         order, cycles = definition_order(
-            {name: [n.text for n in st.names_in(p.number) if n.text in declared] for name, p in declared.items()}
+            {name: [word for word in words_in(p.number) if word in declared] for name, p in declared.items()}
         )
         for cycle in cycles:
             message = f"`{cycle[0]}` is defined by itself: {' → '.join(cycle[:9])}"
@@ -50,88 +61,109 @@ class Numbers:
         for name in order:
             self.params[name] = overrides[name] if name in overrides else self.value(declared[name].number)
 
-    def value(self, number: st.Number) -> float | None:
-        result = self._evaluate(number)
-        self.failed |= result is None
-        return result
+    def value(self, number: st.Expression) -> float | None:
+        if len(number.terms) == 1 and isinstance(literal := number.terms[0], float) and math.isfinite(literal):
+            return literal + 0.0
+        binder = Binder(self.program, self.params, number)
+        return constant(binder.whole(binder.number))
 
-    def _evaluate(self, number: st.Number) -> float | None:
-        if number.depth > limits.BRACKETS:
-            message = f"brackets go {number.depth:,} deep, past the limit of {limits.BRACKETS}"
-            self.problems.error(number.span, message, "name the inner parts with `param`")
-            return None
-        stack: list[float] = []
-        known = True
-        for term in number.terms:
-            if isinstance(term, float):
-                stack.append(term)
-            elif isinstance(term, st.Name):
-                value = self._parameter(term)
-                known &= value is not None
-                stack.append(math.nan if value is None else value)
-            elif term == "negate":
-                stack[-1] = -stack[-1]
-            elif term == "%":
-                stack[-1] /= 100
-            else:
-                right, left = stack.pop(), stack.pop()
-                if term == "/" and right == 0:
-                    self.problems.error(number.span, "this divides by zero", "change the divisor")
-                    return None
-                stack.append(
-                    left + right
-                    if term == "+"
-                    else left - right
-                    if term == "-"
-                    else left * right
-                    if term == "*"
-                    else left / right
-                )
-            if known and not math.isfinite(stack[-1]):
-                self.problems.error(number.span, "this number is too large to be finite", "keep it below 1e308")
-                return None
-        return stack[0] + 0.0 if known else None
+    def between(self, number: st.Expression, what: str, lowest: float, highest: float) -> float | None:
+        return self.bounded(self.value(number), number.span, what, lowest, highest)
 
-    def _parameter(self, name: st.Name) -> float | None:
-        if name.text not in self.params and not self.scope.broken_mentions(name.text, "param"):
-            hint = f"declare it with `param {name.text} = 1`, or write a number"
-            self.problems.unknown(name.span, f"there is no parameter `{name.text}`", name.text, self.params, hint)
-        return self.params.get(name.text)
-
-    def between(self, number: st.Number, what: str, lowest: float, highest: float) -> float | None:
-        value = self.value(number)
+    def bounded(self, value: float | None, span: Span, what: str, lowest: float, highest: float) -> float | None:
         if value is None or lowest <= value <= highest:
             return value
-        self.failed = True
         message = f"{what} must be between {lowest:g} and {highest:g}, not {value:.12g}"
         if highest == 1 and 10 <= value <= 100:
-            self.problems.error(number.span, message, "for a percentage,", write=f"{figure(value)}%")
+            self.problems.error(span, message, "for a percentage,", write=f"{figure(value)}%")
         else:
             self.problems.error(
-                number.span, message, "for the nearest allowed,", write=f"{min(max(value, lowest), highest):g}"
+                span, message, "for the nearest allowed,", write=f"{min(max(value, lowest), highest):g}"
             )
         return None
 
-    def share(self, number: st.Number, what: str) -> float | None:
+    def share(self, number: st.Expression, what: str) -> float | None:
         """A number in [0, 1]. Arithmetic such as 1 - 0.9 - 0.1 may miss an end by rounding."""
         value = self.value(number)
         if value is not None and len(number.terms) > 1 and min(abs(value), abs(value - 1)) < 1e-15:
             return float(round(value))
-        return None if value is None else self.between(number, what, 0, 1)
+        return self.bounded(value, number.span, what, 0, 1)
 
-    def whole(self, number: st.Number, what: str) -> int | None:
+    def shares(self, chances: list[st.Expression | None]) -> list[float]:
+        """Chances that sum to 1. Those that are not given share what is left."""
+        given = {index: (self.share(each, "a chance"), each.span) for index, each in enumerate(chances) if each}
+        known = {index: chance for index, (chance, _) in given.items() if chance is not None}
+        total, unstated = math.fsum(known.values()), len(chances) - len(given)
+        if len(known) < len(given):
+            return [1.0] * len(chances)
+        if total > 1 + 1e-9 or (total < 1 - 1e-9 and not unstated):
+            rest = 1 - total + known[max(known)]
+            self.problems.error(
+                given[max(known)][1],
+                f"the chances sum to {figure(total, 12)}, not 1",
+                "" if rest >= 0 else "lower them, and leave one out for it to take what is left",
+                write=figure(rest, 12) if rest >= 0 else None,
+            )
+            return [1.0] * len(chances)
+        if total > 1 - 1e-9:
+            return [known.get(index, 0.0) / total for index in range(len(chances))]
+        return [known.get(index, (1 - total) / unstated) for index in range(len(chances))]
+
+    def whole(self, number: st.Expression, what: str, least: float = -math.inf) -> int | None:
         value = self.value(number)
         if value is None:
             return None
         if abs(value - round(value)) > 1e-9:
             self.problems.error(number.span, f"{what} must be whole, not {figure(value, 12)}", write=str(round(value)))
-            return None
-        return round(value)
+        elif round(value) < least:
+            self.problems.error(number.span, f"{what} must be at least {least}, not {round(value)}", write=str(least))
+        else:
+            return round(value)
+        return None
 
-    def reward(self, number: st.Number) -> float:
-        return self.between(number, "a reward", -limits.REWARD, limits.REWARD) or 0.0
+    def counted(self, label: st.Range, least: float = 0) -> range:
+        """Empty if it is wrong."""
+        ends = label.first, label.last
+        if any(isinstance(end, st.Name) and len(end.text) > 18 for end in ends):
+            self.problems.too_large(label.span, "this range has more than 10^18 names", limits.STATES)
+        is_letters = all(isinstance(end, st.Expression) and end.word for end in ends)
+        is_letters &= self.params.keys().isdisjoint(words_in(ends))
+        if is_letters or any(isinstance(end, st.Name) and not PLAIN_INTEGER.fullmatch(end.text) for end in ends):
+            if not any(self.program.may_declare(word, "param") for word in words_in(ends)):
+                message = "a range goes from one plain integer to another"
+                self.problems.error(label.span, message, "write it like `0..5`, or list the names with commas")
+            return range(0)
+        first, last = (
+            int(end.text) if isinstance(end, st.Name) else self.whole(end, "the end of this range", least)
+            for end in ends
+        )
+        if first is None or last is None:
+            return range(0)
+        if max(abs(first), abs(last)) >= 10**18:
+            self.problems.too_large(label.span, "this range has more than 10^18 names", limits.STATES)
+        if first > last and all(isinstance(end, st.Name) for end in ends):
+            self.problems.error(label.span, "a range must ascend", write=f"{last}..{first}")
+        elif first > last:
+            self.problems.error(label.span, f"a range must ascend, and {first}..{last} does not", "change its ends")
+        return range(min(first, last), max(first, last) + 1)
 
-    def stated(self, clauses: Mapping[str, st.Clause]) -> float:
-        """The `reward` among these clauses, or NaN if none is stated."""
-        clause = clauses.get("reward")
-        return self.reward(clause.number) if clause and clause.number else math.nan
+    def names(self, labels: Iterable[st.Label | st.Expression], least: float = 0) -> list[st.Name]:
+        """The labels with each range spelt out, and any arithmetic done."""
+        names: list[st.Name] = []
+        for label in labels:
+            if (
+                word := label
+                if isinstance(label, st.Name)
+                else label.word
+                if isinstance(label, st.Expression)
+                else None
+            ):
+                names.append(word)
+            elif isinstance(label, st.Expression):
+                names += [st.Name(str(n), label.span) for n in [self.whole(label, "a value")] if n is not None]
+            elif isinstance(label, st.Range):
+                if (count := len(names) + len(numbers := self.counted(label, least))) > limits.LISTED_NAMES:
+                    self.problems.too_large(label.span, f"this list has {count:,} names", limits.LISTED_NAMES)
+                spend(prices.LISTED_NAME * len(numbers))
+                names += [st.Name(str(number), label.span) for number in numbers]
+        return names

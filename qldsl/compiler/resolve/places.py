@@ -1,83 +1,97 @@
 """Declares rooms, areas and obstacles, and resolves PLACES to numbers."""
 
+import re
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
 from qldsl.compiler.resolve.drawing import Drawing
 from qldsl.compiler.resolve.numbers import Numbers, definition_order
-from qldsl.compiler.resolve.scope import Scope
-from qldsl.model.layout import MOVES, Layout, RoomNames
-from qldsl.model.rows import Ints
+from qldsl.compiler.resolve.program import Program
+from qldsl.compiler.resolve.symbols import PLACES
+from qldsl.model.layout import MOVES, NO_PLACE, Layout, RoomNames
+from qldsl.model.rows import Ints, Mask
 from qldsl.source.diagnostics import Span
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.words import closest, written
 from qldsl.syntax import statements as st
 
 NONE: Ints = np.zeros(0, np.int32)
+HYPHENATED_RANGE = re.compile(r"[0-9]+-[0-9]+")
 _LONG_RANGE = 10_000
+
+
+def each_once(numbers: Ints) -> Ints:
+    """In the order of their first appearances."""
+    if len(numbers) < 50:
+        return np.array(list(dict.fromkeys(numbers.tolist())), np.int32)
+    return numbers[np.sort(np.unique(numbers, return_index=True)[1])]
 
 
 class Places:
     """A form that is wrong is reported, and then names no place."""
 
-    def __init__(self, scope: Scope, numbers: Numbers, drawing: Drawing) -> None:
-        self.scope = scope
-        self.problems = scope.problems
-        self.numbers = numbers
-        self.drawing = drawing
+    def __init__(self, program: Program, numbers: Numbers, drawing: Drawing) -> None:
+        self.program, self.problems, self.numbers, self.drawing = program, program.problems, numbers, drawing
         self.rooms = RoomNames()
-        self.failed = False
         self._areas: dict[str, Ints] = {}
-        self._variables = {variable.name.text for variable in scope.all(st.Variable)}
+        self._variables = {variable.name.text for variable in program.all(st.Variable)}
         self._drawn: dict[str, Ints] = {}
-        self._named: set[str] = set()
-        for statement in scope.all(st.Rooms):
+        self._named = {name.text for name in st.names_in(program.all(st.Replaced))}
+        self._are_rooms_known = True
+        for character in sorted(drawing.characters) if program.symbols.is_wanted and drawing.statement else ():
+            program.symbols.declare("map character", st.Name(character, drawing.where(character)), drawing.statement)  # type: ignore[arg-type]
+        for statement in program.all(st.Rooms):
             for label in statement.labels:
-                self._declare_rooms(label)
+                self._declare_rooms(label, statement)
+        if not self.rooms.count and not drawing.statement and (self._variables or program.all(st.Horizon)):
+            self.rooms.add(NO_PLACE)
         obstacles = np.zeros(self.rooms.count + drawing.grid.width * drawing.grid.height, bool)
         self.layout = Layout(self.rooms, drawing.grid, drawing.tiles, obstacles)
         self._declare_areas()
         obstacles[self.layout.drawn_with("#")] = True
-        for obstacle in scope.all(st.Obstacle):
-            obstacles[self.cells(obstacle.places, "an obstacle", skip=False) + self.rooms.count] = True
-        for floor in scope.all(st.Floor):
+        for obstacle in program.all(st.Obstacle):
+            obstacles[self.resolve(obstacle.places, skip=False)] = True
+        self._has_obstacles = bool(obstacles.any())
+        for floor in program.all(st.Floor):
             self.cells(floor.places, "floor")
 
-    def resolve(self, places: Iterable[st.Place], role: str = "", skip: bool = True) -> Ints:
-        """The places in the order named, each once, without obstacles. In a `role`, one named singly is an error."""
+    def resolve(self, places: Iterable[st.Place], role: str = "", skip: bool = True, keep_rooms: bool = False) -> Ints:
+        """The places in the order named, each once, without obstacles. In a `role`, one named singly is an error.
+
+        With `keep_rooms`, only cells count as obstacles.
+        """
         found = []
         for place in places:
             named = self._form(place)
-            spend(10 * len(named))
-            if skip and self.layout.n_cells and self.layout.obstacles[named].any():
-                open_places = named[~self.layout.obstacles[named]]
+            spend(prices.NAMED_PLACE * len(named))
+            if skip and self._has_obstacles and self.layout.obstacles[named].any():
+                open_places = named[~self.layout.obstacles[named] | (keep_rooms & (named < self.rooms.count))]
                 if role and not len(open_places):
                     self._obstructed(place, named, role)
                 named = open_places
             found.append(named)
-        if len(found) == 1:
-            return found[0]
-        joined = np.concatenate([NONE, *found])
-        if len(joined) < 50:
-            return np.array(list(dict.fromkeys(joined.tolist())), np.int32)
-        return joined[np.sort(np.unique(joined, return_index=True)[1])]
+        return found[0] if len(found) == 1 else each_once(np.concatenate([NONE, *found]))
 
     def room(self, places: st.Places) -> tuple[int] | None:
         """The one room that these name, if that is all. Most doors are so, and this is ten times faster."""
         room = self.rooms.find(places[0].text) if len(places) == 1 and isinstance(places[0], st.Name) else None
+        if room is not None:
+            self.program.symbols.refer(places[0], "room")  # type: ignore[arg-type]
         return None if room is None else (room,)
 
-    def cells(self, places: Iterable[st.Place], role: str, skip: bool = True) -> Ints:
+    def cells(self, places: Iterable[st.Place], role: str) -> Ints:
         """Places that must be cells, numbered from the grid's first."""
         found = [NONE]
         for place in places:
-            named = self.resolve([place], skip=skip) - self.rooms.count
+            named = self.resolve([place], keep_rooms=True) - self.rooms.count
             if len(named) and named.min() < 0:
                 room = self.layout.name(named.min() + self.rooms.count)
-                self._fail(place.span, f"`{room}` is a room, and only cells can be {role}", "name cells of the grid")
+                self.problems.error(
+                    place.span, f"`{room}` is a room, and only cells can be {role}", "name cells of the grid"
+                )
             found.append(named[named >= 0])
         return np.concatenate(found)
 
@@ -85,7 +99,7 @@ class Places:
         found = self.resolve([place], role)
         if len(found) > 1:
             first = self.layout.name(found[0])
-            self._fail(
+            self.problems.error(
                 place.span,
                 f"this names {len(found):,} places, and {role} must be just one",
                 f"name one, such as `{first}`",
@@ -110,7 +124,7 @@ class Places:
     def claim(self, name: st.Name, kind: str) -> bool:
         """Check that a room, area or variable may be declared with this name."""
         text = name.text
-        if not self.scope.is_well_formed(name):
+        if not self.program.is_well_formed(name):
             return False
         if self.rooms.find(text) is not None:
             owner = "a room"
@@ -132,10 +146,10 @@ class Places:
     def check_characters_are_named(self) -> None:
         """Call this last: an X meant as a wall must never pass for floor."""
         unnamed = self.drawing.characters - self._named - set(".#SG")
-        if self.drawing.failed and len(unnamed) > 3:
+        if self.drawing.is_unknown and len(unnamed) > 3:
             return
         for character in sorted(unnamed)[: limits.ERRORS]:
-            if not self.scope.broken_mentions(character):
+            if not self.program.may_declare(character):
                 name = written(character)
                 self.problems.error(
                     self.drawing.where(character),
@@ -143,13 +157,18 @@ class Places:
                     add=[f"obstacle {name}", f"floor {name}"],
                 )
 
-    def _declare_rooms(self, label: st.Label) -> None:
-        numbers = self.scope.numbers_in(label) if isinstance(label, st.Range) else range(1)
-        self.failed |= not numbers
+    def _declare_rooms(self, label: st.Label, statement: st.Rooms) -> None:
+        if isinstance(label, st.Range):
+            numbers = self.numbers.counted(label)
+            self._are_rooms_known &= bool(numbers)
+            self.program.symbols.cover(numbers, label.span, statement)
+        else:
+            numbers = range(1)
+            self.program.symbols.declare("room", label, statement)
         total = self.rooms.count + len(numbers) + self.drawing.grid.width * self.drawing.grid.height
         if total > limits.STATES:
-            self.scope.too_large(label.span, f"this makes {total:,} places, each a state", limits.STATES)
-        spend(300 * len(numbers))
+            self.program.problems.too_large(label.span, f"this makes {total:,} places, each a state", limits.STATES)
+        spend(prices.ROOM * len(numbers))
         if len(numbers) > _LONG_RANGE:
             drawn = (c for c in self.drawing.characters if c in "0123456789" and int(c) in numbers)
             if clash := self.rooms.clash(numbers) or next(drawn, None):
@@ -164,8 +183,9 @@ class Places:
 
     def _declare_areas(self) -> None:
         declared = {}
-        for area in self.scope.all(st.Area):
+        for area in self.program.all(st.Area):
             if self.claim(area.name, "an area"):
+                self.program.symbols.declare("area", area.name, area)
                 declared[area.name.text] = area
                 self._areas[area.name.text] = NONE
         order, cycles = definition_order(
@@ -176,19 +196,22 @@ class Places:
         )
         for cycle in cycles:
             message = f"the area `{cycle[0]}` is defined by itself: {' → '.join(cycle[:9])}"
-            self._fail(declared[cycle[0]].name.span, message, "list its rooms or cells instead")
+            self.problems.error(declared[cycle[0]].name.span, message, "list its rooms or cells instead")
         for name in order:
             self._areas[name] = self.resolve(declared[name].places, skip=False)
 
     def _form(self, place: st.Place) -> Ints:
         if isinstance(place, st.Name):
             found = self.named(place.text)
+            self.program.symbols.refer(place, *PLACES)
             return self._unknown(place) if found is None else found
         return self._range(place) if isinstance(place, st.Range) else self._rectangle(place)
 
     def _range(self, place: st.Range) -> Ints:
-        numbers = self.scope.numbers_in(place)
-        self.failed |= not numbers
+        numbers = self.numbers.counted(place)
+        self.program.symbols.cover(numbers, place.span)
+        for end in (end for end in place[:2] if isinstance(end, st.Name)):
+            self.program.symbols.refer(end, *PLACES)
         found, number = [NONE], numbers.start
         while number < numbers.stop:
             first, run = next(((f, r) for f, r in self.rooms.ranges if number in r), (0, None))
@@ -206,12 +229,10 @@ class Places:
     def _rectangle(self, place: st.Cells) -> Ints:
         grid = self.drawing.grid
         xs, ys = self._extent(place.x), self._extent(place.y)
-        if not xs or not ys or self.drawing.failed:
-            self.failed = True
+        if not xs or not ys or self.drawing.is_unknown:
             return NONE
         if not self.drawing.statement:
             size = f"grid {max(xs.stop, 1)} x {max(ys.stop, 1)}"
-            self.failed = True
             self.problems.error(place.span, "this is a cell, and the world has no grid", add=[size])
             return NONE
         for x, y in ((xs[0], ys[0]), (xs[-1], ys[-1])):
@@ -231,13 +252,12 @@ class Places:
         if first is None or last is None:
             return range(0)
         if first > last and extent.last:
-            span = extent.first.span[0], extent.last.span[1]
+            span = extent.first.span.to(extent.last.span)
             self.problems.error(span, f"a range must ascend, and {first}..{last} does not", write=f"{last}..{first}")
         return range(first, last + 1)
 
     def _outside(self, place: st.Cells, x: int, y: int) -> Ints:
         grid = self.drawing.grid
-        self.failed = True
         message = f"({x}, {y}) is outside the grid, which is {grid.width} wide and {grid.height} high"
         if grid.holds(y, x) and not place.x.last and not place.y.last:
             hint = f"cells are (x, y), and ({y}, {x}) is inside"
@@ -250,19 +270,19 @@ class Places:
         return NONE
 
     def _unknown(self, name: st.Name) -> Ints:
-        text, scope = name.text, self.scope
+        text, program = name.text, self.program
         has_map = isinstance(self.drawing.statement, st.Map)
-        self.failed = True
-        excused = scope.broken_mentions(text, "rooms", "area", "map") or (len(text) == 1 and self.drawing.failed)
-        if (
-            excused
-            or self.problems.errors >= limits.ERRORS
-            or any(_is_wrong_range(s) for s in scope.all(st.Rooms)[:50])
-        ):
+        excused = program.may_declare(text, "rooms", "area", "map") or (len(text) == 1 and self.drawing.is_unknown)
+        if excused or self.problems.errors >= limits.ERRORS or not self._are_rooms_known:
             return NONE
         known = chain(self._areas, sorted(self.drawing.characters), self.rooms)
         if text in self._variables:
-            self._fail(name.span, f"`{text}` is a variable", f"it stands for a place only in `action … at {text}`")
+            self.problems.error(
+                name.span, f"`{text}` is a variable", f"it stands for a place only in `action … at {text}`"
+            )
+        elif text.isdigit() and (meant := next(filter(HYPHENATED_RANGE.fullmatch, islice(self.rooms, 50)), None)):
+            hint = f"`{meant}` is one name; for a range, write `rooms {meant.replace('-', '..')}`"
+            self.problems.error(name.span, f"there is no room `{text}`", hint)
         elif has_map and len(text) == 1:
             self._named.add(text.swapcase())
             self.problems.unknown(name.span, f"the map has no `{text}`", text, known, "draw it, or remove this")
@@ -275,15 +295,19 @@ class Places:
             )
         return NONE
 
+    def drawn(self, character: str) -> Ints:
+        """The open cells that are drawn with it."""
+        drawn = self.drawn_with(character)
+        return drawn[~self.layout.obstacles[drawn]]
+
+    def refuse_clash(self, span: Span, where: Ints, taken: Mask, why: str) -> None:
+        if len(both := where[taken[where]]):
+            hint = "" if span.source and span.source.is_option else "choose another place for one of the two"
+            self.problems.error(span, f"`{self.layout.name(both[0])}` is {why}", hint)
+
     def _obstructed(self, place: st.Place, named: Ints, role: str) -> None:
-        what = f"{self.layout.name(named[0])} is an obstacle" if len(named) == 1 else "these cells are obstacles"
-        self._fail(place.span, f"{what}, and an obstacle cannot be {role}", "name an open cell, or remove the obstacle")
-
-    def _fail(self, span: Span, message: str, hint: str) -> None:
-        self.failed = True
-        self.problems.error(span, message, hint)
-
-
-def _is_wrong_range(rooms: st.Rooms) -> bool:
-    """Such as `rooms a..f`, after which nobody knows what rooms were meant."""
-    return any(isinstance(r, st.Range) and not (r.first.text + r.last.text).isdigit() for r in rooms.labels[:50])
+        kind = "room" if named[0] < self.rooms.count else "cell"
+        what = f"{self.layout.name(named[0])} is an obstacle" if len(named) == 1 else f"these {kind}s are obstacles"
+        self.problems.error(
+            place.span, f"{what}, and an obstacle cannot be {role}", f"name an open {kind}, or remove the obstacle"
+        )

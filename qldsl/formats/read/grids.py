@@ -48,7 +48,7 @@ def rectangles(cells: Mask, upright: bool) -> st.Places:
     edges = np.diff(np.pad(cells.T if upright else cells, ((0, 0), (1, 1))).astype(np.int8))
     (lanes, firsts), (_, stops) = np.nonzero(edges > 0), np.nonzero(edges < 0)
     spend(3000 * len(lanes))
-    numbers = [st.Number.of(index) for index in range(max(cells.shape) if len(lanes) else 0)]
+    numbers = [st.Expression.of(index) for index in range(max(cells.shape) if len(lanes) else 0)]
     places: st.Places = []
     for lane, first, stop in zip(lanes.tolist(), firsts.tolist(), stops.tolist()):
         across, along = (

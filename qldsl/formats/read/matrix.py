@@ -41,7 +41,7 @@ def matrix_statements(
     entered: dict[float, list[str]] = {}
     for room in np.flatnonzero(is_shared).tolist():
         entered.setdefault(best[room], []).append(names[room])
-    statements += [st.RewardEntering(st.Number.of(reward), rooms.places(own)) for reward, own in entered.items()]
+    statements += [st.RewardEntering(st.Expression.of(reward), rooms.places(own)) for reward, own in entered.items()]
     if goals := _goals(entries, is_door, best) or [0][:has_goal]:
         statements.append(st.Goal(rooms.places(names[goal] for goal in goals), rooms.CONTINUING))
     return statements

@@ -33,9 +33,11 @@ def _from(origin: st.Origin, height: int, cells: st.Cells) -> st.Cells:
     """The same cells, which a reader counts from the top left, counted from the world's origin."""
     first, (x, y) = origin.cell or st.Cells.at(0, 0), cells[:2]
     if origin.corner.text.lower() == "bottom-left":
-        y = st.Extent(*(st.Number([height - 1.0, *end.terms, "-"]) for end in (y.last or y.first, y.first)))
+        y = st.Extent(
+            *(st.Expression([height - 1.0, "-", st.Group("", (end,))]) for end in (y.last or y.first, y.first))
+        )
     return st.Cells(_shifted(x, first.x.first), _shifted(y, first.y.first), origin.span)
 
 
-def _shifted(extent: st.Extent, by: st.Number) -> st.Extent:
-    return st.Extent(*(st.Number([*end.terms, *by.terms, "+"], by.span) for end in extent if end))
+def _shifted(extent: st.Extent, by: st.Expression) -> st.Extent:
+    return st.Extent(*(st.Expression([*end.terms, "+", st.Group("", (by,))], by.span) for end in extent if end))

@@ -32,7 +32,7 @@ def read(given: Given) -> list[st.Statement]:
     if "W" in text:
         statements += _shores(np.frombuffer(text.encode(), "S1").reshape(height, width))
     moves, unit = _TYPES[kind]
-    return [*statements, st.Moves([st.Name(moves)]), st.RewardPer(st.Number.of(-1), unit)]
+    return [*statements, st.Moves([st.Name(moves)]), st.RewardPer(st.Expression.of(-1), unit)]
 
 
 def _header(lines: list[Line]) -> tuple[str, int, int, list[Line]]:

@@ -29,7 +29,7 @@ def declared(names: Sequence[str]) -> st.Rooms:
 
 
 def paying(reward: float | None) -> st.Clauses:
-    return () if reward is None else (st.Clause("reward", st.Number.of(reward)),)
+    return () if reward is None else (st.Clause("reward", st.Expression.of(reward)),)
 
 
 def check_reward(reward: float, where: str, span: Offsets = WHOLE) -> None:

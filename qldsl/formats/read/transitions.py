@@ -102,7 +102,7 @@ def _action(rows: list[Transition]) -> st.Action:
     outcomes = []
     for row in rows:
         chance = (
-            () if row.chance is None or len(rows) == 1 else (st.Clause("chance", st.Number.of(row.chance / scale)),)
+            () if row.chance is None or len(rows) == 1 else (st.Clause("chance", st.Expression.of(row.chance / scale)),)
         )
         outcomes.append(st.Outcome(st.Name(row.next_state), chance + rooms.paying(row.reward)))
     return st.Action([st.Name(first.action)], [st.Name(first.state)], outcomes, span=Span(*first.span))

@@ -77,9 +77,7 @@ def _by_room(report: Report, name: str) -> str:
         title, entries = "V", numerals(found.values[states], figure, "")
     else:
         title, entries = policy_heading(found), action_texts(report, states, ", ".join)
-    kinds = [model.goals & model.ends, model.ends, found.unknown]
-    reasons = np.select([kind[states] for kind in kinds], ["(goal)", "(trap)", "?"], "(cannot finish)").tolist()
-    column = [entry or reason for entry, reason in zip(entries, reasons)]
+    column = [entry or text.without_policy(report, state) for entry, state in zip(entries, states.tolist())]
     hidden = model.n_states - len(states)
     note = paragraph(f"{counted(hidden, 'more state')}; `--show {name}` has them all.") if hidden else ""
     return table([[heading(name), *model.names(states)], [title, *column]]) + note

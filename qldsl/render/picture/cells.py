@@ -117,6 +117,10 @@ class _Cells:
 
     def _state(self, place: int, state: int, fill: str) -> None:
         (x, y), role = self._centre(place), self.scene.role(state)
+        if self.model.role(state) == "out of time":
+            self._square(place, palette.BLANK, data_state=state)
+            self._write("time up", x, y, 12, fill=palette.FAINT)
+            return
         if role and self.model.ends[state]:
             self._square(place, shapes.FILLS[role], data_state=state, fill_opacity=0.45)
             self._mark(role, x, y, 18)

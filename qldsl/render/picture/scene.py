@@ -51,10 +51,8 @@ class Scene:
         return starts
 
     def role(self, state: int) -> str | None:
-        model = self.model
-        return (
-            "goal" if model.goals[state] else "trap" if model.ends[state] else "start" if self.starts[state] else None
-        )
+        own = self.model.role(state)
+        return own if own in ("goal", "trap") else "start" if self.starts[state] else None
 
     def caption(self, layer: int) -> str:
         """What sets a layer apart, such as `with key`."""

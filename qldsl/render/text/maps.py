@@ -12,11 +12,11 @@ ARROWS = dict(zip(MOVES, "↑↗→↘↓↙←↖•"))
 
 
 def end_mark(model: Model, state: int) -> str:
-    """A map's own character for an end, or else G for a goal and T for a trap."""
+    """A map's own character for an end, or else G for a goal, T for a trap and - for out of time."""
     tiles, cell = model.layout.tiles, model.state_place[state] - model.layout.rooms.count
-    if len(tiles) and chr(tiles[cell]) not in ". ":
+    if len(tiles) and chr(tiles[cell]) not in ". " and model.role(state) != "out of time":
         return chr(tiles[cell])
-    return "G" if model.goals[state] else "T"
+    return {"goal": "G", "trap": "T"}.get(model.role(state), "-")
 
 
 def draw_map(model: Model, states: Ints, texts: list[str]) -> list[str]:

@@ -40,7 +40,7 @@ def summary(model: Model, variants: Sequence[Model] = ()) -> str:
 def _facts(model: Model) -> tuple[str, str, str]:
     grid = model.layout.grid
     size = f"{grid.width} × {grid.height} grid, " if grid.width else ""
-    size += f"{counted(model.n_states, 'state')}, {counted(model.n_pairs, 'action')}"
+    size += f"{counted(model.n_listed, 'state')}, {counted(model.first_pair[model.n_listed], 'action')}"
     return size, f"discount {figure(model.discount, 15)}", f"plain reward {model.plain}"
 
 
@@ -119,10 +119,10 @@ def _by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list
     return lines[1:]
 
 
-def _without_policy(report: Report, state: int) -> str:
+def without_policy(report: Report, state: int) -> str:
     model = report.model
     if model.ends[state]:
-        return "(goal)" if model.goals[state] else "(trap)"
+        return f"({model.role(state)})"
     return "?" if report.table.unknown[state] else "(cannot finish)"
 
 
@@ -130,7 +130,7 @@ def _policy_table(report: Report, states: Ints) -> list[str]:
     said = action_texts(
         report, states, lambda best: f"{best[0]} (tied: {', '.join(best[1:])})" if best[1:] else "".join(best)
     )
-    texts = [text or _without_policy(report, state) for state, text in zip(states.tolist(), said)]
+    texts = [text or without_policy(report, state) for state, text in zip(states.tolist(), said)]
     return aligned([["Policy", *report.model.names(states)], [policy_heading(report.table), *texts]], left=2)
 
 
@@ -200,8 +200,8 @@ def _path(report: Report, path: Path) -> Iterator[str]:
         notes.append(f"then it loops {how} through {listed(path.loop)}")
     elif not path.reaches_goal:
         notes.append(
-            "it ends in a trap"
-            if model.ends[last]
+            {"trap": "it ends in a trap", "out of time": "time runs out"}[model.role(last)]
+            if model.ends[last] or len(path.actions) == len(numbers)
             else "nothing was learned there"
             if table.unknown[last]
             else "it cannot finish"
@@ -216,7 +216,11 @@ def _path(report: Report, path: Path) -> Iterator[str]:
         yield f"  moves: {', '.join(cut(path.actions))}"
     if path.success is not None:
         steps = "it may go on for ever" if path.mean_steps is None else f"mean steps {figure(path.mean_steps, 4)}"
-        success = f"success {figure(100 * path.success, 4)}%, " if model.goals.any() else ""
+        success = (
+            f"success {figure(100 * path.success, 4)}%, "
+            if model.goals.any() or (model.exits is not None and model.exits.max() > 0)
+            else ""
+        )
         yield f"  the likeliest {path.likeliest}; {success}{steps}"
     elif path.likeliest:
         yield f"  the likeliest {path.likeliest}"

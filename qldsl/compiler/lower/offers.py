@@ -1,0 +1,218 @@
+"""Which doors and actions each state is offered, with every family spelt out."""
+
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from qldsl.compiler.formulas import Formula, Read, reads, shape_of
+from qldsl.compiler.lower.actions import Actions
+from qldsl.compiler.lower.grouping import Shapes, distinct
+from qldsl.compiler.lower.space import GUARD_CONDITION, Fault, Space
+from qldsl.compiler.plan import FIRST_LOCAL, Rule
+from qldsl.compiler.states import States
+from qldsl.model.layers import Layers
+from qldsl.model.model import FIRST_DOOR
+from qldsl.model.rows import Floats, Ints, runs
+from qldsl.source.diagnostics import Span
+from qldsl.support import limits, prices
+from qldsl.support.budget import spend
+from qldsl.support.words import figure
+
+
+class Offers(NamedTuple):
+    """In the order of their states, and there: doors by destination, then actions as written."""
+
+    state: Ints
+    action: Ints
+    rule: Ints
+    fault: Ints
+    indices: Floats
+    """A column for each index of the widest family."""
+
+    def take(self, rows: Ints) -> "Offers":
+        return Offers(*(column[rows] for column in self))
+
+    def states(self, space: Space) -> States:
+        states = space.states(self.state)
+        states.given = {Read("local", FIRST_LOCAL - index): column for index, column in enumerate(self.indices.T)}
+        return states
+
+
+class _Kind(NamedTuple):
+    """What rules share that ask the same of the same variables."""
+
+    items: int
+    pinned: tuple[int, ...]
+    rest: Formula
+    ranges: tuple[tuple[Formula, Formula], ...]
+
+
+def find_offers(space: Space, other_outcomes: int) -> tuple[Offers, Actions]:
+    plan, layers = space.plan, space.layers
+    source, action, rule = _offered(space)
+    strides = [layers.stride(variable) for variable in range(len(layers.variables))]
+    offset = np.array([sum(value * strides[v] for v, value in each.needs.values) for each in plan.ways.rules], np.int32)
+    sizes = [
+        sum(1 if b.destinations is None else len(b.destinations) for b in each.branches) for each in plan.ways.rules
+    ]
+    kinds, size = list(Shapes(map(_kind, plan.ways.rules)).split(rule)), np.array(sizes, float)
+    count = other_outcomes + sum(size[rule[rows]].sum() * _count_layers(layers, kind) for kind, rows, _ in kinds)
+    space.check_outcomes(count, plan.largest)
+    spend(prices.OUTCOME * int(count))
+
+    width, none = max((len(kind.ranges) for kind, _, _ in kinds), default=0), np.zeros(0, np.int32)
+    found, so_far = [Offers(none, none, none, none, np.zeros((0, width)))], other_outcomes
+    for kind, rows, constants in kinds:
+        free = _free_layers(layers, kind)
+        own = np.tile(np.arange(len(rows)), len(free))
+        states = States(plan.layout, layers, source[rows][own], (free[:, None] + offset[rule[rows]]).ravel())
+        states.given = {part: each[own] if np.ndim(each) else each for part, each in constants.items()}
+        slot = rows[own].astype(np.int32)
+        found.append(_narrowed(space, kind, _Candidates(states, slot, rule[slot], np.zeros_like(slot)), width, so_far))
+        so_far += len(found[-1].state)
+    offers = Offers(*map(np.concatenate, zip(*found)))
+    order = np.argsort(offers.state.astype(np.int64) * len(rule) + offers.action, kind="stable")
+    offers, actions = _named(space, offers._replace(action=action[offers.action]).take(order))
+    return _less_closed(space, offers, actions), actions
+
+
+def _offered(space: Space) -> tuple[Ints, Ints, Ints]:
+    """The source, action and rule of each door and action: doors by destination, then actions as written."""
+    graph, rules, bundles = space.plan.ways[:3]
+    keyed = (part for u, out in graph.adjacency() for v, keys in out.items() for k in keys for part in (u, v, k))
+    edges = [np.fromiter(keyed, np.int32).reshape(-1, 3).T]
+    for rule, sources, targets in bundles:
+        ends = np.meshgrid(sources, sources[:1] if targets is None else targets, np.int32(rule))
+        edges.append(np.stack([each.ravel() for each in ends]).astype(np.int32))
+    source, target, rule_of = np.concatenate(edges, axis=1)
+    named = np.array([-1 if rule.action is None else rule.action for rule in rules], np.int32)[rule_of]
+    action = np.where(named < 0, target + FIRST_DOOR, named)
+    order = np.lexsort((rule_of, np.where(named < 0, target, len(space.standable)), source))
+    order = order[space.standable[source[order]]]
+    pairs = np.stack([source[order], action[order], rule_of[order]])
+    is_new = np.ones(len(order), bool)  # an action with several outcomes has an edge for each
+    is_new[1:] = (pairs[:, 1:] != pairs[:, :-1]).any(axis=0)
+    return pairs[0, is_new], pairs[1, is_new], pairs[2, is_new]
+
+
+def _kind(rule: Rule) -> tuple[_Kind, list[float]]:
+    needs, constants = rule.needs, list[float]()
+    ranges = tuple((shape_of(index.first, constants), shape_of(index.last, constants)) for index in rule.indices)
+    return _Kind(
+        needs.items, tuple(variable for variable, _ in needs.values), shape_of(needs.rest, constants), ranges
+    ), constants
+
+
+def _count_layers(layers: Layers, kind: _Kind) -> int:
+    return layers.count // (prod(len(layers.variables[each].values) for each in kind.pinned) << kind.items.bit_count())
+
+
+def _free_layers(layers: Layers, kind: _Kind) -> Ints:
+    """Those that hold the items, with each pinned variable at its first value."""
+    free = np.arange(0, layers.count, layers.per_goal) + kind.items
+    for index, variable in reversed(list(enumerate(layers.variables))):
+        if index not in kind.pinned:
+            free = (free[:, None] + np.arange(len(variable.values)) * layers.stride(index)).ravel()
+    for bit in reversed(range(len(layers.items))):
+        if not kind.items >> bit & 1:
+            free = (free[:, None] + [0, 1 << bit]).ravel()
+    return free.astype(np.int32)
+
+
+class _Candidates(NamedTuple):
+    """Rows that may become offers."""
+
+    states: States
+    slot: Ints
+    """Each one's place in the order of actions."""
+    rule: Ints
+    fault: Ints
+
+    def take(self, rows: Ints, faults: Ints) -> "_Candidates":
+        return _Candidates(
+            self.states.take(rows), self.slot[rows], self.rule[rows], np.where(self.fault, self.fault, faults)[rows]
+        )
+
+    def meeting(self, space: Space, condition: Formula) -> "_Candidates":
+        """One in which the condition has a fault is kept, since a later rule may replace it."""
+
+        def explain(row: int) -> Fault:
+            return Fault(space.plan.ways.rules[self.rule[row]].needs.span, self.states.cause(row)[0], GUARD_CONDITION)
+
+        met = self.states.value(condition)
+        return self.take(np.flatnonzero(met != 0), space.faults(np.isnan(met), explain))
+
+    def spelt_out(self, space: Space, index: int, ends: tuple[Formula, Formula], so_far: int) -> "_Candidates":
+        """A row for each value of a family's index."""
+
+        def span(row: int) -> Span:
+            return space.plan.ways.rules[self.rule[row]].indices[index].span
+
+        def explain(row: int) -> Fault:
+            if np.isnan(first[row] + last[row]):
+                return Fault(span(row), self.states.cause(row)[0])
+            what = f"this range is {figure(first[row], 12)}..{figure(last[row], 12)}"
+            return Fault(span(row), what, "its ends must be whole, and below 1e15: round them with `floor` or `ceil`")
+
+        first, last = map(self.states.value, ends)
+        is_valid = (np.abs(first - np.rint(first)) + np.abs(last - np.rint(last)) <= 1e-9) & (np.abs(first) < 1e15)
+        counts = np.where(is_valid, (np.rint(last) - np.rint(first) + 1).clip(0), 1)
+        if len(counts):
+            space.check_outcomes(so_far + counts.sum(), span(0))
+            if counts.max() > limits.LISTED_NAMES:
+                space.problems.too_large(span(0), f"this makes {counts.max():,.0f} actions", limits.LISTED_NAMES)
+        spend(prices.OUTCOME * int(counts.sum()))
+        rows = np.repeat(np.arange(len(counts)), counts := counts.astype(np.intp))
+        spelt = self.take(rows, space.faults(~is_valid, explain))
+        values = np.where(is_valid, np.rint(first), np.nan)[rows] + runs(np.zeros_like(counts), counts)
+        spelt.states.given[Read("local", FIRST_LOCAL - index)] = values
+        return spelt
+
+
+def _narrowed(space: Space, kind: _Kind, found: _Candidates, width: int, so_far: int) -> Offers:
+    """For now, `action` holds the slot."""
+    reads_index = bool(reads([kind.rest], "local"))
+    if kind.rest and not reads_index:
+        found = found.meeting(space, kind.rest)
+    for index, ends in enumerate(kind.ranges):
+        found = found.spelt_out(space, index, ends, so_far)
+    if reads_index:
+        found = found.meeting(space, kind.rest)
+    states, indices = found.states, np.zeros((len(found.slot), width))
+    for index in range(len(kind.ranges)):
+        indices[:, index] = np.nan_to_num(states.given[Read("local", FIRST_LOCAL - index)])
+    return Offers(space.number(states.place, states.layer), found.slot, found.rule, found.fault, indices)
+
+
+def _named(space: Space, offers: Offers) -> tuple[Offers, Actions]:
+    rules = space.plan.ways.rules
+    widths = np.array([len(rule.indices) for rule in rules], np.int32)[offers.rule]
+    rows = np.flatnonzero(widths)
+    some, which = distinct([offers.action[rows], widths[rows], *offers.indices[rows].T])
+    if len(some) > limits.LISTED_NAMES:
+        space.problems.too_large(
+            rules[offers.rule[rows[0]]].span, f"this makes {len(some):,} actions", limits.LISTED_NAMES
+        )
+    spend(prices.LISTED_NAME * len(some))
+    columns = (
+        offers.action[rows[some]].tolist(),
+        widths[rows[some]].tolist(),
+        offers.indices[rows[some]].astype(np.int64).tolist(),
+    )
+    actions = Actions(space.plan, [(family, tuple(own[:width])) for family, width, own in zip(*columns)])
+    offers.action[rows] = np.array(actions.numbers, np.int32)[which]
+    return offers._replace(action=actions.renumbered(offers.action)), actions
+
+
+def _less_closed(space: Space, offers: Offers, actions: Actions) -> Offers:
+    if not space.plan.ways.closed:
+        return offers
+    place, is_open = space.places[offers.state % len(space.places)], np.ones(len(offers.state), bool)
+    order = np.argsort(place, kind="stable")
+    firsts = place[order].searchsorted(np.arange(len(space.standable) + 1))
+    for where, numbers in space.plan.ways.closed:
+        rows = order[runs(firsts[where], firsts[where + 1] - firsts[where])]
+        spend(prices.STATE * len(rows))
+        is_open[rows] &= ~np.isin(offers.action[rows], actions.meant_by(numbers))
+    return offers.take(np.flatnonzero(is_open))

@@ -1,0 +1,150 @@
+"""Turns `let`, `reward` and `sets` into a script: steps in order, with each draw and each mean a step of its own."""
+
+from collections.abc import Iterable
+
+from qldsl.compiler.formulas import UNKNOWN, Formula, Read, reads
+from qldsl.compiler.plan import FIRST_LOCAL, REWARD, VARIANCE, Branch, Step
+from qldsl.compiler.resolve.conditions import NO_LOCALS, Declared, Local, Locals, StateBinder
+from qldsl.compiler.resolve.expressions import CONDITION, NUMBER, Typed
+from qldsl.compiler.resolve.inventory import TIME
+from qldsl.source.diagnostics import Span
+from qldsl.support.words import written
+from qldsl.syntax import statements as st
+from qldsl.syntax.expressions import Node, Tree
+
+
+class Script:
+    def __init__(self, declared: Declared, statement: st.Statement, own: Locals = NO_LOCALS) -> None:
+        self.declared, self.statement, self.own = declared, statement, dict(own)
+        self.steps: list[Step] = []
+        self._first_free = FIRST_LOCAL - len(own)
+        self._set: dict[int, Formula] = {}
+
+    def let(self, line: st.Let) -> None:
+        binder = _Drawing(self, line.value)
+        formula = binder.whole(binder.anything)
+        value = Typed(self.add("let", [formula], line.value.span), "" if formula == UNKNOWN else binder.kind)
+        self.own[line.name.text] = Local(value, line.name)
+        self.declared.program.symbols.declare("local", line.name, self.statement, line.name.span)
+
+    def clause(self, clause: st.Clause) -> None:
+        if clause.keyword == "reward" and clause.value:
+            self._reward(clause.value)
+        self.sets(clause.assignments)
+
+    def sets(self, assignments: Iterable[st.Assignment]) -> None:
+        inventory, problems = self.declared.inventory, self.declared.program.problems
+        for name, value in assignments:
+            if (variable := inventory.variable(name)) is None:
+                continue
+            if value is None:
+                write = f"{written(name.text)} = {written(inventory.layers.variables[variable].values[-1])}"
+                problems.error(name.span, f"`{name.text}` is a variable, so say which value", write=write)
+            elif name.text == TIME and inventory.horizon:
+                problems.error(
+                    name.span, f"`{TIME}` counts the steps, and nothing else sets it", "use a `var` of your own"
+                )
+            else:
+                binder = _Drawing(self, value)
+                formula = binder.whole(lambda node: binder.value_for(variable, node))  # noqa: B023
+                if variable not in self._set:
+                    self._set[variable] = formula
+                    self.add("let", [formula], name.span.to(value.span), variable)
+                elif formula != self._set[variable] and UNKNOWN not in (formula, self._set[variable]):
+                    problems.error(name.span, f"`{name.text}` is set to two values", "keep one of them")
+
+    def add(self, operation: str, formulas: list[Formula], span: Span, target: int | None = None) -> Formula:
+        """Returns the formula that reads the result."""
+        target = self._first_free - len(self.steps) if target is None else target
+        self.steps.append(Step(operation, target, tuple(formulas), span))
+        return (Read("local", target),)
+
+    def _reward(self, number: st.Expression) -> None:
+        if not number.terms or self.declared.is_constant(number, self.own):
+            amount, variance = self.declared.reward(number), ()
+        else:
+            binder = _Drawing(self, number)
+            amount = self.declared.bounded_reward(binder.whole(binder.reward), number)
+            variance = binder.variance
+        for target, formula in ((VARIANCE, variance), (REWARD, amount)):
+            if formula:
+                is_first = all(step.target != target for step in reversed(self.steps))
+                total = formula if is_first else (Read("local", target), *formula, "+")
+                self.add("let", [total], number.span, target)
+
+
+def read_each_step(declared: Declared) -> list[Branch]:
+    """A script for each variable, since a step may set some of them itself."""
+    scripts: dict[str, Script] = {}
+    for statement in declared.program.all(st.EachStep):
+        for each in statement.assignments:
+            scripts.setdefault(each.name.text, Script(declared, statement)).sets([each])
+    branches = [Branch(None, script=tuple(script.steps)) for script in scripts.values() if script.steps]
+    if declared.inventory.horizon:
+        time, span = declared.inventory.variables[TIME], declared.program.all(st.Horizon)[0].span
+        later = Read("variable", time), 1.0, "+", float(declared.inventory.horizon), "min"
+        branches.append(Branch(None, script=(Step("let", time, (later,), span),)))
+    return branches
+
+
+class _Drawing(StateBinder):
+    def __init__(self, script: Script, expression: st.Expression) -> None:
+        super().__init__(script.declared, expression, script.own)
+        self.script, self._steps_before = script, len(script.steps)
+        self.kind = ""
+        self.variance: Formula = ()
+
+    def anything(self, node: Tree) -> Formula:
+        formula, self.kind = self.bind(node)
+        return formula
+
+    def reward(self, node: Tree) -> Formula:
+        mean, self.variance = self._with_noise(node)
+        return mean
+
+    def draw(self, call: st.Group, parts: list[Tree]) -> Typed:
+        if call.head == "normal":
+            hint = "the exact solution needs its mean alone, so nothing may depend on it"
+            return self.fail(call.span, "`normal` can only be a reward, or a term added to one", hint)
+        formulas = [self._with_noise(parts[0])[0]] if call.head == "mean" else list(map(self.number, parts))
+        return Typed(UNKNOWN if reads(formulas, "unknown") else self.script.add(call.head, formulas, call.span), NUMBER)
+
+    def so_far(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
+        """Twenty dice have a hundred sums and 6^20 rolls, so a run is worked out as its draws come."""
+        has_drawn = len(self.script.steps) > self._steps_before and reads([last], "local")
+        if has_drawn and not reads([tuple(terms)], "unknown"):
+            return list(self.script.add("let", [tuple(terms)], self.span))
+        return terms
+
+    def _with_noise(self, node: Tree) -> tuple[Formula, Formula]:
+        """A reward's mean, and the variance of the normal draws in it."""
+        if not isinstance(node, Node) or not _has_normal(node):
+            return self.number(node), ()
+        if node.group and node.group.head.lower() == "normal" and len(node.parts) == 2 and node.group.joint == ",":
+            return self.number(node.parts[0]), (*self.number(node.parts[1]), "variance")
+        mean: list[float | Read | str] = []
+        variance: list[float | Read | str] = []
+        if node.head == "if":
+            mean, variance = (list(each or (0.0,)) for each in self._with_noise(node.parts[-1]))
+            for holds, then in reversed(list(zip(node.parts[::2], node.parts[1::2]))):
+                condition, (own, noise) = self.of_kind(holds, CONDITION), self._with_noise(then)
+                mean += *condition, *own, "if"
+                variance += *condition, *(noise or (0.0,)), "if"
+        elif node.head == "negate" or node.operators[:1] in (("+",), ("-",)):
+            for part, operator in zip(node.parts, ("negate" * (node.head == "negate"), *node.operators)):
+                own, noise = self._with_noise(part)
+                mean += *own, *[operator] * bool(operator)
+                variance += *noise, *["+"] * bool(noise and variance)
+        else:
+            return self.number(node), ()
+        return tuple(mean), tuple(variance)
+
+
+def _has_normal(node: Tree) -> bool:
+    waiting = [node]
+    while waiting:
+        if isinstance(each := waiting.pop(), Node):
+            if each.group and each.group.head.lower() == "normal":
+                return True
+            waiting += each.parts
+    return False
