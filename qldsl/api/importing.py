@@ -1,4 +1,4 @@
-"""Worlds from Python objects: a matrix, a graph, a Gymnasium environment, or rows of transitions."""
+"""Worlds from Python objects: a matrix, a graph, a Gymnasium environment, rows, or a toolbox's arrays."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -8,16 +8,15 @@ from typing import Any
 import networkx as nx
 
 from qldsl.api import options
-from qldsl.api.building import build
-from qldsl.api.loading import no_door
+from qldsl.api.loading import from_process, from_statements, no_door
 from qldsl.api.world import World
-from qldsl.formats.read import objects
+from qldsl.formats.read import environments, objects, steps, toolboxes
 from qldsl.formats.read.foreign import reported
 from qldsl.formats.read.graphs import Attributes, graph_statements
 from qldsl.formats.read.matrix import matrix_statements
-from qldsl.formats.read.transitions import transition_statements
+from qldsl.formats.read.process import Process
+from qldsl.formats.read.sheet import without_point
 from qldsl.source.diagnostics import Problems, Source
-from qldsl.source.files import Files
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean
 from qldsl.syntax import statements as st
@@ -53,25 +52,69 @@ def from_matrix(
 def from_transitions(
     rows: Iterable[Any], *, discount: float | None = None, start: Any = None, goal: Any = None
 ) -> World:
-    """A world from rows of (state, action, chance, next state, reward).
+    """A world from rows of (state, action, chance, next state, reward). Labelled rows are read by their labels.
 
     A state with no row of its own ends the episode. Unless `goal` says which of those are goals, they are the ones
     that pay to enter, or failing that, cost least; the rest are traps.
     """
-    return _world("transitions", lambda goals: transition_statements(objects.rows(rows), goals), discount, start, goal)
+    return _array_world("transitions", partial(steps.from_rows, rows, None), discount, start, goal)
+
+
+def from_log(rows: Iterable[Any], *, discount: float | None = None, start: Any = None, goal: Any = None) -> World:
+    """The world of a log's frequencies. Each row is a step: (state, action, reward, next state), and perhaps done."""
+    return _array_world("log", partial(steps.from_rows, rows, "log"), discount, start, goal)
+
+
+def from_sparse(
+    P: Any,
+    R: Any,
+    state: Any,
+    action: Any,
+    *,
+    states: Sequence[Any] | None = None,
+    actions: Sequence[Any] | None = None,
+    discount: float | None = None,
+    start: Any = None,
+    goal: Any = None,
+) -> World:
+    """The inverse of `World.to_sparse`: for each state-action pair, a row of chances, a reward and its two indices.
+
+    `states` and `actions` give names. A state that only leads back to itself, for nothing, is an end.
+    """
+    read = partial(toolboxes.from_pairs, P, R, state, action, states, actions)
+    return _array_world("arrays", read, discount, start, goal)
+
+
+def from_arrays(
+    P: Any,
+    R: Any,
+    *,
+    convention: str | None = None,
+    states: Sequence[Any] | None = None,
+    actions: Sequence[Any] | None = None,
+    discount: float | None = None,
+    start: Any = None,
+    goal: Any = None,
+) -> World:
+    """A world from pymdptoolbox's P[action, state, next] or QuantEcon's P[state, action, next].
+
+    R is states × actions, a reward for each state, or shaped like P; -inf forbids an action. With as many actions as
+    states, `convention` must be "pymdptoolbox" or "quantecon". Otherwise it is as `from_sparse`.
+    """
+    read = partial(toolboxes.from_matrices, P, R, convention, states, actions)
+    return _array_world("arrays", read, discount, start, goal)
 
 
 def from_gymnasium(env: Any, *, discount: float | None = None, start: Any = None, goal: Any = None) -> World:
     """A world from an environment's `P` table, with states and actions named by their numbers.
 
     A step that terminates in a state that has a value of its own leads to an added state, `end` or `failure`.
+    An environment that does not follow its table, such as one whose wrapper changes rewards, is refused.
     """
+    environments.check_table_is_true(env)
     inner = getattr(env, "unwrapped", env)
-    if not hasattr(inner, "P"):
-        raise UsageError("this environment has no `P` table, as FrozenLake, CliffWalking and Taxi have")
-    chances = getattr(inner, "initial_state_distrib", getattr(inner, "isd", None))
-    title = getattr(getattr(env, "spec", None), "id", type(inner).__name__)
-    return _world(title, partial(objects.table_statements, inner.P, chances), discount, start, goal)
+    title = getattr(getattr(inner, "spec", None), "id", type(inner).__name__)
+    return _array_world(title, partial(environments.from_table, inner), discount, start, goal)
 
 
 def from_networkx(
@@ -97,6 +140,12 @@ def from_networkx(
     return _world(str(graph.name) or "graph", read, discount, start, goal)
 
 
+def _array_world(title: str, read: Callable[[], Process], discount: float | None, start: Any, goal: Any) -> World:
+    source, overrides = Source("", f"<{title}>"), options.overrides(None, discount, None, None)
+    starts, goals = ([*map(without_point, _names(given) or ())] or None for given in (start, goal))
+    return from_process(reported(read, Problems(source)), source, title, overrides, starts, goals)
+
+
 def _world(title: str, read: Read, discount: float | None, start: Any, goal: Any) -> World:
     source, starts, goals = Source("", f"<{title}>"), _names(start), _names(goal)
     overrides = options.overrides(None, discount, None, None)
@@ -112,7 +161,7 @@ def _world(title: str, read: Read, discount: float | None, start: Any, goal: Any
         like = next((s for s in statements if isinstance(s, st.Goal)), st.Goal(None))
         statements = [s for s in statements if not isinstance(s, st.Goal)]
         statements.append(like._replace(places=[*map(st.Name, goals)]))
-    return build(source, overrides, Files(), title=title, read=partial(_already_read, statements))
+    return from_statements(statements, source, title, overrides)
 
 
 def _names(given: Any) -> list[str] | None:
@@ -130,7 +179,3 @@ def _listed(rooms: st.Rooms) -> Iterable[str]:
             yield label.text
         else:
             yield from map(str, range(int(label.first.text), int(label.last.text) + 1))
-
-
-def _already_read(statements: list[st.Statement], problems: Problems) -> list[st.Statement]:
-    return statements

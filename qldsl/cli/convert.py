@@ -19,14 +19,15 @@ _SUFFIXES = {".nm": "prism", ".pm": "prism"}
 @shared.loading_options
 @click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write here.")
 def import_(file: str, **given: Any) -> None:
-    """Rewrite a map, a maze or an R matrix as a .world file.
+    """Rewrite a map, a maze, a table or a graph as a .world file.
 
-    It reads Moving AI maps, text and micromouse mazes, ROS maps, black and white images, and R matrices and
-    transitions in CSV. The other commands read these directly too.
+    It reads Moving AI and ROS maps, text and micromouse mazes, black and white images, GraphML, exported npz, and
+    tables in text, JSON, xlsx or npy. The other commands read these directly too.
 
     \b
     Examples:
       qldsl import arena.map --from "(1,11)" --to "(30,40)" -o arena.world
+      qldsl import maze.csv --legend "0=floor,1=wall,2=start,3=goal"
       qldsl import rewards.csv --discount 0.8
     """
     from qldsl.cli.rewriting import rewrite

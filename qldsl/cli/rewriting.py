@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
-from qldsl.api.loading import load_bytes
-from qldsl.compiler.compile import Compiled, Overrides
+import numpy as np
+
+from qldsl.api.loading import from_process, from_statements
+from qldsl.compiler.compile import Overrides
 from qldsl.formats.read.foreign import ForeignFile
-from qldsl.model.layout import Layout
+from qldsl.formats.read.merging import without_role
+from qldsl.formats.read.rooms import CONTINUING
+from qldsl.formats.read.transitions import model_statements
+from qldsl.model.model import Model
 from qldsl.model.rows import Ints
-from qldsl.source.diagnostics import Problems
 from qldsl.source.files import Files
 from qldsl.support.errors import UsageError
 from qldsl.support.words import normal, printable
@@ -22,34 +26,44 @@ def rewrite(data: bytes, path: Path, overrides: Overrides, files: Files) -> str:
     )
     if file is None or file.is_world:
         raise UsageError(f"{path} is a world already; to write it for another tool, use `qldsl export`")
-    if overrides.start is None and overrides.goal is None:
-        statements = file.read(Problems(file.source))
+    content, discount = file.read(), overrides.discount
+    if isinstance(content, list):
+        statements = content
+        if overrides.start is not None or overrides.goal is not None:
+            statements = _with_ends(content, from_statements(content, file.source, "", overrides).model, overrides)
     else:
-        statements = _with_ends(load_bytes(data, path, overrides, files).compiled, overrides)
-    if overrides.discount is not None:
-        statements.append(st.Discount(st.Number.of(overrides.discount)))
+        model = from_process(content, file.source, "", overrides).model
+        statements, discount = model_statements(model), content.discount if discount is None else discount
+        if overrides.start is not None or content.starts is not None:
+            statements.append(st.Start(_places(model, model.starts)))
+    if discount is not None:
+        statements = [*(s for s in statements if not isinstance(s, st.Discount)), st.Discount(st.Number.of(discount))]
     is_piped = path.name == "<stdin>"
     title = [] if is_piped else [st.Title(st.Name(normal(printable(path.stem))))]
     origin = "" if is_piped else f"{printable(path.name)}, "
-    text = f"# Imported from {origin}{file.format and file.format.name}.\n" + print_paragraphs([*title, *statements])
+    text = f"# Imported from {origin}{file.description}.\n" + print_paragraphs([*title, *statements])
     if not any(isinstance(s, st.Goal) or (isinstance(s, st.Map) and "G" in "".join(s.rows)) for s in statements):
         text += "\n# There is no goal yet: add `goal PLACE`, and perhaps `start PLACE`.\n"
     return text
 
 
-def _with_ends(compiled: Compiled, overrides: Overrides) -> list[st.Statement]:
-    statements, ends, layout = list(compiled.statements), compiled.plan.ends, compiled.model.layout
-    if overrides.start is not None and ends.starts is not None:
-        statements.append(st.Start(_places(layout, ends.starts)))
+def _with_ends(statements: list[st.Statement], model: Model, overrides: Overrides) -> list[st.Statement]:
+    ends: list[st.Statement] = []
+    if overrides.start is not None:
+        ends.append(st.Start(_places(model, model.starts)))
     if overrides.goal is not None:
-        clauses = (st.Clause("continuing"),) if ends.goals[0].continuing else ()
-        statements = [statement for statement in statements if not isinstance(statement, st.Goal)]
-        statements.append(st.Goal(_places(layout, ends.goals[0].places), clauses))
-    return statements
+        clauses = () if model.ends[model.goals].all() else CONTINUING
+        ends.append(st.Goal(_places(model, np.flatnonzero(model.goals)), clauses))
+    replaced, is_map = tuple(map(type, ends)), model.layout.n_cells > 0
+    return [
+        *(part for s in statements for part in (without_role(s, is_map) if isinstance(s, replaced) else [s])),
+        *ends,
+    ]
 
 
-def _places(layout: Layout, places: Ints) -> st.Places:
+def _places(model: Model, states: Ints) -> st.Places:
+    layout = model.layout
     return [
         st.Name(layout.name(place)) if place < layout.rooms.count else st.Cells.at(*layout.row_and_column(place)[::-1])
-        for place in places.tolist()
+        for place in model.state_place[states].tolist()
     ]

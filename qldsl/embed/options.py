@@ -45,7 +45,7 @@ class Options:
     @property
     def overrides(self) -> Overrides:
         usual = keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
-        return usual._replace(reading=reading(self.get("missing")))
+        return usual._replace(reading=reading(*map(self.get, ("missing", "as", "legend", "both-ways"))))
 
     @property
     def learning(self) -> dict[str, Any]:
@@ -151,6 +151,12 @@ def _discount(name: str, value: str) -> float | None:
     return keywords.overrides(None, _text(name, value), None, None).discount
 
 
+def _reading(name: str, value: str) -> str:
+    keyword: dict[str, Any] = {"kind" if name == "as" else name: _text(name, value)}
+    reading(**keyword)
+    return value
+
+
 def _iterations(name: str, value: str) -> int:
     number = keywords.number(f"`{name}`", _text(name, value))
     if number < 0 or not number.is_integer():
@@ -171,11 +177,11 @@ def _setting(name: str, value: str) -> str:
 
 _READERS: dict[str, Callable[[str, str], Any]] = {
     "show": _show,
-    **dict.fromkeys(("source", "picture", "solve"), _switch),
+    **dict.fromkeys(("source", "picture", "solve", "both-ways"), _switch),
     **dict.fromkeys(("file", "title", "from", "to", "learner", "method"), _text),
     "set": _set,
     "discount": _discount,
-    "missing": lambda name, value: _text(name, value),
+    **dict.fromkeys(("missing", "as", "legend"), _reading),
     "iterations": _iterations,
     "policy": _policy,
     **dict.fromkeys(SETTINGS, _setting),

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from qldsl.formats.read.brackets import is_bracketed
 from qldsl.syntax.vocabulary import OTHER_WORDS, SPELLINGS, STATEMENTS
 
 
@@ -18,9 +19,10 @@ BLOCK_MAZE = Format("a text maze", "block_maze")
 POST_MAZE = Format("a micromouse maze", "post_maze")
 ROS = Format("a ROS occupancy map", "ros")
 IMAGE = Format("a black and white image", "image")
-MATRIX = Format("an R matrix", "matrix_csv")
-TRANSITIONS = Format("a table of transitions", "transitions_csv")
-FOREIGN = (MOVING_AI, BLOCK_MAZE, POST_MAZE, ROS, IMAGE, MATRIX, TRANSITIONS)
+GRAPHML = Format("a graph", "graphml")
+NPZ = Format("NumPy arrays", "npz")
+TABLE = Format("a table", "table")
+"""Any other text, which its reader tells apart or refuses."""
 
 _IMAGE = re.compile(rb"\x89PNG|P[1-6]\s+[#\d]|GIF8[79]a|\xff\xd8\xff|BM....\0\0\0\0|II\*\0|MM\0\*", re.DOTALL)
 _LINES, _COLUMNS = 200, 400
@@ -31,10 +33,11 @@ def _line(pattern: str) -> re.Pattern[str]:
 
 
 _SURELY_WORLD = _line(r"""map\s*[{"“]|grid\s.*[x×]|(doors?|action)\s.*[>→↔]|rooms?\s+\d+\.\.|(?-i:rooms) +[\w"]""")
-_PERHAPS_WORLD = _line(rf"({'|'.join([*STATEMENTS, *SPELLINGS, *OTHER_WORDS])})(?![\w-])")
+_PERHAPS_WORLD = _line(rf"({'|'.join([*STATEMENTS, *SPELLINGS, *OTHER_WORDS])})(?![\w-]| *[:,;\t])")
+_PLACES = _line(r"(rooms?|grid) +\w+( *,| *$)")
 _MOVING_AI = _line(r"type\s+\w+$|(height|width)\s+\d+$")
 _ROS = _line(r"""[{"']*(image|free_thresh|occupied_thresh)["']?\s*:""")
-_TRANSITIONS = _line(r"(?!#)(?=.*\bstate\b)(?=.*\baction\b)(?=.*\bnext)(?=.*\breward\b)(?!.*[>→])")
+_PERHAPS_ROS = _line(r"(resolution|negate) *:")
 _POSTS = _line(r"[o+](?=.*[-–—−])([-–—−\sSGE]+[o+])+[-–—−\s]*$")
 _BLOCKS = _line(r"(?=.*[#█.])[#█.SEG\s]+$")
 _NUMBERS = _line(r"""(?!#)[^\t,;|\s]*.{0,60}?[\t,;|\s]["\s]*[-−]?\.?\d[-−+.,;|"\de\s\]]*$""")
@@ -44,7 +47,7 @@ def is_image(data: bytes) -> bool:
     return bool(_IMAGE.match(data))
 
 
-def detect(text: str, suffix: str) -> Format | None:
+def detect(text: str, suffix: str) -> Format:
     """The format of a text. The file's suffix only settles what its content leaves open."""
     start = text.lstrip().split("\n", _LINES)[:_LINES]
     lines = [line for line in (line.strip()[:_COLUMNS] for line in start) if line]
@@ -52,20 +55,21 @@ def detect(text: str, suffix: str) -> Format | None:
     def count(pattern: re.Pattern[str]) -> int:
         return sum(bool(pattern.match(line)) for line in lines)
 
-    if count(_TRANSITIONS):
-        return TRANSITIONS
-    if suffix in (".csv", ".tsv"):
-        return MATRIX
+    if lines and lines[0].startswith("<") and "<graphml" in text[:100_000]:
+        return GRAPHML
+    if suffix in (".csv", ".tsv") or (is_bracketed(text) and not count(_ROS)):
+        return TABLE
     if count(_SURELY_WORLD):
         return WORLD
-    if count(_ROS) or suffix in (".yaml", ".yml"):
+    if count(_ROS) or (suffix in (".yaml", ".yml") and count(_PERHAPS_ROS)):
         return ROS
     if any(map(_MOVING_AI.match, lines[:2])):
         return MOVING_AI
     if count(_POSTS):
         return POST_MAZE
-    if count(_NUMBERS) > max(1, count(_BLOCKS)) and suffix != ".scen":
-        return MATRIX
-    if count(_PERHAPS_WORLD) > (count(_BLOCKS) > 2) or not lines:
+    if count(_NUMBERS) > max(1, count(_BLOCKS)) and not count(_PLACES):
+        return TABLE
+    code = [line for line in lines if not line.startswith("#")]
+    if not lines or (count(_PERHAPS_WORLD) > (count(_BLOCKS) > 2) and count(_PERHAPS_WORLD) >= len(code) / 2):
         return WORLD
-    return BLOCK_MAZE if count(_BLOCKS) else None
+    return BLOCK_MAZE if count(_BLOCKS) else TABLE

@@ -4,65 +4,83 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from qldsl.formats.read import detect
 from qldsl.formats.read.merging import merged
-from qldsl.formats.read.reading import Given, Misread
-from qldsl.source.diagnostics import NOWHERE, Problems, Source, Span, WorldError
+from qldsl.formats.read.reading import KINDS, Given, Misread, unknown_format
+from qldsl.source.diagnostics import Diagnostic, Problems, Source, Span, WorldError
 from qldsl.source.files import Files, Unreadable, decode
-from qldsl.support.words import listed
 from qldsl.syntax import statements as st
+
+if TYPE_CHECKING:
+    from qldsl.formats.read.process import Process
+
+Content = TypeVar("Content")
+_TEXT_SUFFIXES = ("", ".txt", ".csv", ".tsv", ".map", ".maze", ".lay", ".yaml", ".yml", ".json", ".graphml", ".m")
 
 
 class ForeignFile:
     def __init__(
         self, data: bytes, path: Path, files: Files, reading: Mapping[str, Any], goal: str | None = None
     ) -> None:
-        self.format: detect.Format | None
-        if detect.is_image(data):
-            self.source, self.format = Source("", str(path)), detect.IMAGE
+        name, separator = str(path), ""
+        if found := reported(partial(_binary, data), Problems(Source("", name))):
+            self.format, self.source, separator = found[0], Source(found[1], name), ","
         else:
-            self.source = decode(data, str(path))
+            self.source = _decoded(data, path)
             self.format = detect.detect(self.source.text, path.suffix.lower())
-        self._suffix = path.suffix.lower()
-        self._given = Given(self.source.text, data, partial(_beside, files, path), goal=goal, **reading)
+        self.description = self.format.name
+        """What the file is. Reading a table makes this exact."""
+        beside, name = partial(_beside, files, path), "-" if name == "<stdin>" else name
+        self._given = Given(self.source.text, data, beside, name, separator, goal=goal, **reading)
 
     @property
     def is_world(self) -> bool:
         return self.format is detect.WORLD
 
-    def read(self, problems: Problems) -> list[st.Statement]:
-        """The statements of the file as a world of its own."""
-        if self.format is None:
-            known = listed([each.name for each in (detect.WORLD, *detect.FOREIGN)], most=9, joint="or")
-            problems.error(NOWHERE, "this file is of no known format", f"give {known}")
-            raise WorldError(problems.diagnostics)
-        return reported(partial(_read, self.format, self._given), problems)
+    def read(self) -> "list[st.Statement] | Process":
+        """The file as a world of its own."""
+        return reported(partial(self._read, self._given), Problems(self.source))
 
     def read_into(self, own: Sequence[st.Statement], line: st.MapFile, problems: Problems) -> list[st.Statement]:
         """The statements that a world's `map` line stands for. An error quotes that line, and not the file."""
         named = {name.text for each in own if not isinstance(each, st.Map | st.Title) for name in st.names_in(each)}
-        is_rows = self.format in (None, detect.WORLD) or (self.format is detect.MATRIX and self._is_drawn())
-        format = detect.BLOCK_MAZE if is_rows or self.format is None else self.format
+        given = self._given._replace(named=named, goal=None)
+        says_kind = given.kind or given.missing is not None
+        if self.is_world or (not says_kind and any(isinstance(each, st.Floor | st.Obstacle) for each in own)):
+            given = given._replace(kind=given.kind or "grid")
         try:
-            return list(merged(_read(format, self._given._replace(named=named, goal=None)), own, line.span))
+            content = self._read(given)
+            if not isinstance(content, list):
+                raise Misread("this is a whole world, not a map", "turn it into one with `qldsl import`")
+            return list(merged(content, own, line.span))
         except Misread as error:
             place = ", line {}, column {}".format(*self.source.position(error.span[0])) if self.source.text else ""
             problems.error(line.path.span, f"in `{line.path.text}`{place}: {error.message}", error.hint)
-        if format in (detect.MATRIX, detect.TRANSITIONS):  # its rooms are unknown, so all else would be noise
-            problems.raise_errors()
+        if self.format in (detect.TABLE, detect.GRAPHML, detect.NPZ) and given.kind not in ("grid", "rewards"):
+            problems.raise_errors()  # it may have had rooms, so all else would be noise
         return [st.Broken("map", "", line.span)]
 
-    def _is_drawn(self) -> bool:
-        """Rows such as `0 1 0` are a drawing, whose digits the world names."""
-        cells = self.source.text.split()
-        return self._suffix not in (".csv", ".tsv") and (
-            all(len(cell) == 1 for cell in cells) or not set(self.source.text) & set(",;\t-−")
-        )
+    def _read(self, given: Given) -> "list[st.Statement] | Process":
+        format = self.format
+        if format is detect.WORLD or given.legend or given.kind not in (None, "grid"):
+            if format not in (detect.WORLD, detect.TABLE, detect.BLOCK_MAZE, detect.POST_MAZE):
+                option = "--legend" if given.legend else "--as"
+                raise Misread(f"this is {format.name}, and `{option}` is for tables and text mazes", "leave it out")
+            format = detect.TABLE
+        elif format is detect.BLOCK_MAZE and given.named is not None:
+            format, given = detect.TABLE, given._replace(kind="grid")  # its symbols may be longer than a character
+        content = import_module(f"qldsl.formats.read.{format.reader}").read(given)
+        if format is detect.TABLE:
+            kind, content = content
+            self.description = KINDS[kind]
+            if given.both_ways and kind != "edges" and given.named is None:
+                raise Misread(f"this is {KINDS[kind]}, and `--both-ways` is for edges", "leave it out")
+        return content
 
 
-def reported(read: Callable[[], list[st.Statement]], problems: Problems) -> list[st.Statement]:
+def reported(read: Callable[[], Content], problems: Problems) -> Content:
     try:
         return read()
     except Misread as error:
@@ -70,8 +88,35 @@ def reported(read: Callable[[], list[st.Statement]], problems: Problems) -> list
         raise WorldError(problems.diagnostics) from None
 
 
-def _read(format: detect.Format, given: Given) -> list[st.Statement]:
-    return import_module(f"qldsl.formats.read.{format.reader}").read(given)
+def _binary(data: bytes) -> tuple[detect.Format, str] | None:
+    """The format of a file that is not text, and for a table, its CSV."""
+    if detect.is_image(data):
+        return detect.IMAGE, ""
+    if not data.startswith((b"\x93NUMPY", b"PK\3\4")):
+        return None
+    from qldsl.formats.read import binary
+
+    if data.startswith(b"\x93NUMPY"):
+        return detect.TABLE, binary.array_as_csv(binary.array(data))
+    members = binary.members(data)
+    if "xl/workbook.xml" in members:
+        return detect.TABLE, binary.workbook_as_csv(data)
+    if not members or not all(name.endswith(".npy") for name in members):
+        raise unknown_format()
+    if len(members) == 1:
+        return detect.TABLE, binary.array_as_csv(*binary.arrays(data).values())
+    return detect.NPZ, ""
+
+
+def _decoded(data: bytes, path: Path) -> Source:
+    try:
+        return decode(data, str(path))
+    except WorldError:
+        if path.suffix.lower() in _TEXT_SUFFIXES:
+            raise
+        unknown = unknown_format()
+        message = f"{unknown.message}, and is not UTF-8 text"
+        raise WorldError([Diagnostic("error", message, str(path), hint=unknown.hint)]) from None
 
 
 def _beside(files: Files, path: Path, name: str) -> bytes:

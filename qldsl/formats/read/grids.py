@@ -1,5 +1,7 @@
 """What the readers of maps share."""
 
+import re
+
 import numpy as np
 
 from qldsl.formats.read.reading import WHOLE, Given, Line, Misread, Offsets
@@ -8,6 +10,7 @@ from qldsl.support import limits
 from qldsl.support.budget import spend
 from qldsl.syntax import statements as st
 
+SIZE = re.compile(r'[\s"]*([0-9]{1,9})(?:[\s",;x×X*]+([0-9]{1,9}))?[\s",;]*')
 _PASTED = str.maketrans("\u00a0\u2007\u202f–—−█", "   ---#")
 
 
@@ -16,6 +19,13 @@ def check_size(width: int, height: int, span: Offsets = WHOLE) -> None:
         size = f"{width:,} × {height:,} = {width * height:,} cells"
         raise Misread(f"this map has {size}, past the limit of {limits.STATES:,}", "crop it, or scale it down", span)
     spend(20 * width * height)
+
+
+def gives_size(text: str, width: int, height: int) -> bool:
+    """Whether a line is this size, either way round, or one side of it."""
+    found = SIZE.fullmatch(text[:999])
+    sides = [int(side) for side in found.groups() if side] if found else []
+    return sides in ([width, height], [height, width], [width], [height])
 
 
 def plain(text: str) -> str:

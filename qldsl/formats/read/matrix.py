@@ -21,6 +21,7 @@ def matrix_statements(
     is_empty = np.isnan(entries) | (entries == -np.inf)
     if missing is None:
         _check_minus_one(entries, is_empty, locate)
+        _check_zero(entries, is_empty, locate)
     is_door = ~is_empty & (entries != (-1 if missing is None else missing))
     rooms.check_door_count(int(is_door.sum()))
     if not is_door.any():
@@ -47,6 +48,34 @@ def matrix_statements(
     return statements
 
 
+def has_marked_diagonal(diagonal: Sequence[float]) -> bool:
+    """Whether most rooms have no door to themselves, which sets a matrix apart from a grid."""
+    return 2 * sum(entry in (-1, -np.inf) or entry != entry for entry in diagonal) > len(diagonal)
+
+
+def is_connected(entries: Floats) -> bool:
+    """Whether doors, taken either way, join all the rooms. Beside empty cells, -1 may be a door."""
+    is_door = np.isfinite(entries)
+    is_door = entries != -1 if is_door.all() else is_door
+    joins = is_door | is_door.T
+    seen = frontier = np.arange(len(entries)) == 0
+    while frontier.any():
+        frontier = joins[frontier].any(axis=0) & ~seen
+        seen = seen | frontier
+    return bool(seen.all())
+
+
+def _check_zero(entries: Floats, is_empty: Mask, locate: Locate) -> None:
+    is_zero = entries == 0
+    is_adjacency = is_zero.diagonal().all() and is_zero.sum() > len(entries)
+    if (2 * is_zero.sum() > entries.size or is_adjacency) and not (is_empty | (entries == -1)).any():
+        raise Misread(
+            '0 may mean "no door" here, or be a door that pays nothing, since nothing else marks a missing door',
+            'give `--missing 0` if it means "no door", or `--missing empty` if it is a reward; in Python, `missing=`',
+            locate(*np.unravel_index(is_zero.argmax(), entries.shape)),
+        )
+
+
 def _check_minus_one(entries: Floats, is_empty: Mask, locate: Locate) -> None:
     is_minus_one = entries == -1
     if not is_minus_one.any():
@@ -71,6 +100,9 @@ def _goals(entries: Floats, is_door: Mask, best_way_in: Floats) -> list[int]:
     """The rooms whose own door pays most. The best door into them breaks a tie, or decides if none has its own."""
     own = np.where(is_door.diagonal(), entries.diagonal(), -np.inf)
     can_be_entered = is_door.sum(0) > is_door.diagonal()
+    most = best_way_in.max(where=can_be_entered, initial=-np.inf)
+    if most > 2 * own.max(where=can_be_entered, initial=0):  # going in and out there beats staying anywhere
+        can_be_entered &= best_way_in == most
     tied = np.flatnonzero(can_be_entered & (own == own.max(where=can_be_entered, initial=-np.inf)))
     if not len(tied):
         return []

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qldsl.formats.read.matrix import matrix_statements
+from qldsl.formats.read.grids import gives_size
+from qldsl.formats.read.matrix import has_marked_diagonal, is_connected, matrix_statements
 from qldsl.formats.read.reading import Given, Misread
 from qldsl.formats.read.sheet import Row, Sheet
 from qldsl.model.layout import PLAIN_INTEGER
@@ -29,20 +30,46 @@ class _Square(NamedTuple):
     """The rows' labels, if any."""
 
 
-def read(given: Given) -> list[st.Statement]:
-    sheet = Sheet(given.text)
-    square = _find_square(sheet)
-    _check_shape(square)
-    names, columns = _rooms(square)
-    entries = np.array([sheet.numbers(row, columns) for row in square.body])
+class Doubt(NamedTuple):
+    """Nothing shows that the sheet is a matrix."""
+
+    could_be: bool
+    fault: Misread | None = None
+    """What is wrong with it, if it looks like a damaged one."""
+
+
+def read(given: Given, sheet: Sheet) -> list[st.Statement] | Doubt:
+    is_asked = given.kind == "matrix" or given.missing is not None
+    square = None
+    try:
+        square = _find_square(sheet)
+        _check_shape(square)
+        names, columns = _rooms(square)
+        body = square.body
+        entries = np.array([sheet.numbers(row, columns) for row in body])
+    except Misread as fault:
+        shared = set(square.labels) & set(square.headings) if square else set()
+        if is_asked or (len(shared) > 1 and not all(map(str.isdecimal, shared))):
+            raise
+        return Doubt(False, fault if square and (shared or _looks_marked(sheet, square)) else None)
+    labels_match = len(square.labels) > 1 and set(square.labels) == set(square.headings)
+    if not (is_asked or labels_match or (has_marked_diagonal(entries.diagonal().tolist()) and is_connected(entries))):
+        return Doubt(True)
     return matrix_statements(
-        names, entries, given.missing, given.goal is not None, lambda row, column: square.body[row].at(columns[column])
+        names, entries, given.missing, given.goal is not None, lambda row, column: body[row].at(columns[column])
     )
+
+
+def _looks_marked(sheet: Sheet, square: _Square) -> bool:
+    cells = [row.cells[column] for column, row in enumerate(square.body, square.first) if column < len(row.cells)]
+    return has_marked_diagonal([0 if sheet.is_word(cell) else sheet.number(cell, square.body) for cell in cells])
 
 
 def _find_square(sheet: Sheet) -> _Square:
     rows = [row for row in sheet.rows if row.extent]
     _check_size(rows)
+    if len(rows) > 2 and rows[0].extent <= 2 and gives_size(rows[0].text, len(rows) - 1, len(rows) - 1):
+        del rows[0]
     numeric = [index for index, row in enumerate(rows) if _holds_rewards(sheet, row)]
     if numeric and _is_total(rows[: numeric[-1] + 1]):
         del rows[numeric.pop() :]

@@ -16,17 +16,28 @@ def merged(brought: Sequence[st.Statement], own: Sequence[st.Statement], span: S
     origin = next((statement for statement in own if isinstance(statement, st.Origin)), None)
     height = next((len(statement.rows) for statement in brought if isinstance(statement, st.Map)), 0)
     for statement in brought:
-        if isinstance(statement, st.Moves | st.RewardPer | st.Goal) and type(statement) in stated:
+        if (
+            isinstance(statement, st.Moves | st.RewardPer | st.Discount | st.Goal | st.Start)
+            and type(statement) in stated
+        ):
+            yield from (each._replace(span=span) for each in without_role(statement, is_map=height > 0))
             continue
-        if isinstance(statement, st.Goal | st.Obstacle):
+        if isinstance(statement, st.Goal | st.Start | st.Trap | st.Obstacle):
             kept: st.Places = [name for name in st.names_in(statement.places) if name.text not in recast]
             if not kept:
                 continue
             statement = statement._replace(places=kept)
-        if origin and isinstance(statement, st.Wall | st.Block):
-            moved: st.Places = [_from(origin, height, p) for p in statement.places if isinstance(p, st.Cells)]
+        if origin and isinstance(statement, st.Wall | st.Block | st.RewardEntering):
+            moved = [_from(origin, height, p) if isinstance(p, st.Cells) else p for p in statement.places]
             statement = statement._replace(places=moved)
         yield statement._replace(span=span)
+
+
+def without_role(statement: st.Statement, is_map: bool) -> list[st.Statement]:
+    """What is left of a statement that another replaces: a map's characters must still be named."""
+    if is_map and isinstance(statement, st.Goal | st.Start) and statement.places:
+        return [st.Floor(statement.places)]
+    return []
 
 
 def _from(origin: st.Origin, height: int, cells: st.Cells) -> st.Cells:

@@ -1,18 +1,15 @@
-"""Checks and converts what a program hands over: arrays, rows, and Gymnasium's `P` tables."""
+"""Checks and converts what a program hands over: names, numbers and matrices."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from qldsl.formats.read import rooms
 from qldsl.formats.read.reading import Misread
-from qldsl.formats.read.transitions import COLUMNS, Transition, best_ways_in, successes, transition_statements
 from qldsl.model.rows import Floats
 from qldsl.support import limits
 from qldsl.support.words import counted, normal
-from qldsl.syntax import statements as st
 
 _SQUARE = "an R matrix has a row and a column of numbers for each room"
 
@@ -21,16 +18,16 @@ def name_of(thing: Any) -> str:
     """A state's or an action's name. NumPy's numbers read as Python's, also inside a tuple."""
     if isinstance(thing, tuple):
         thing = tuple(part.item() if isinstance(part, np.generic) else part for part in thing)
-    elif isinstance(thing, float) and thing.is_integer():  # as in an array of rows, where all is float
+    elif isinstance(thing, float | np.floating) and thing.is_integer():  # as in an array of rows, where all is float
         thing = int(thing)
     return normal(str(thing))
 
 
-def distinct_names(things: Iterable[Any]) -> list[str]:
+def distinct_names(things: Iterable[Any], what: str = "state") -> list[str]:
     names: dict[str, None] = {}
     for name in map(name_of, things):
         if name in names:
-            raise Misread(f"two states would be named `{name}`", "rename one of them")
+            raise Misread(f"two {what}s would be named `{name}`", "rename one of them")
         names[name] = None
     return list(names)
 
@@ -78,71 +75,3 @@ def _stored(matrix: Any) -> Floats:
     entries = np.full(matrix.shape, np.nan)
     entries[matrix.coords] = matrix.toarray()[matrix.coords]
     return entries
-
-
-def rows(given: Any) -> list[Transition]:
-    if not isinstance(given, Iterable):
-        raise Misread("transitions are rows of (state, action, chance, next state, reward)")
-    found = []
-    for index, row in enumerate(given.itertuples(index=False) if hasattr(given, "itertuples") else given):
-        try:
-            state, action, chance, next_state, reward = (
-                map(row.__getitem__, COLUMNS) if isinstance(row, Mapping) else row
-            )
-        except (TypeError, ValueError, KeyError):
-            raise Misread(f"row {index} is not (state, action, chance, next state, reward)") from None
-        chance, reward = number(chance, f"the chance in row {index}"), number(reward, f"the reward in row {index}")
-        found.append(Transition(name_of(state), name_of(action), chance, name_of(next_state), reward))
-    return found
-
-
-def table_statements(table: Any, start_chances: Any, goals: list[str] | None) -> list[st.Statement]:
-    """`table[state][action]` lists (chance, next state, reward, terminated)."""
-    steps = list(_steps(table))
-    states = distinct_names(state for state, _ in _entries(table, "P"))
-    if stray := {row.next_state for row, terminates in steps if not terminates}.difference(states):
-        raise Misread(f"the table leads to the state `{min(stray)}`, and has no entry for it")
-    # Termination belongs to the step. A state is itself an end only if it is worth nothing, and never passed through.
-    ordinary = {row.state for row, terminates in steps if row.reward or not terminates}
-    ordinary |= {row.next_state for row, terminates in steps if not terminates}
-    steps = [(row, terminates) for row, terminates in steps if row.state in ordinary]
-    wanted = set(successes(best_ways_in(row for row, ends in steps if ends)) if goals is None else goals)
-    outside = ordinary if goals is None else ordinary - wanted  # a goal that the caller names is an end
-    end, failure = (_unused(name, states) for name in ("end", "failure"))
-    found = [
-        row._replace(next_state=end if row.next_state in wanted else failure)
-        if terminates and row.next_state in outside
-        else row
-        for row, terminates in steps
-    ]
-    statements = transition_statements(found, goals or (wanted - ordinary) | {end}, states)
-    if start_chances is not None and np.shape(start_chances) == (len(states),) and np.any(start_chances):
-        statements.append(st.Start(rooms.places(states[index] for index in np.flatnonzero(start_chances))))
-    return statements
-
-
-def _unused(name: str, states: list[str]) -> str:
-    return _unused(name + "_", states) if name in states else name
-
-
-def _entries(table: Any, where: str) -> list[tuple[Any, Any]]:
-    """By key, and in order of number if the keys are numbers."""
-    if isinstance(table, Mapping):
-        is_numbered = all(isinstance(key, int | np.integer) for key in table)
-        return [(key, table[key]) for key in (sorted(table) if is_numbered else table)]
-    if isinstance(table, list | tuple | np.ndarray):
-        return list(enumerate(table))
-    raise Misread(f"{where} must be a dictionary or a list")
-
-
-def _steps(table: Any) -> Iterator[tuple[Transition, bool]]:
-    for state, actions in _entries(table, "P"):
-        for action, outcomes in _entries(actions, f"P[{state}]"):
-            where = f"P[{state}][{action}]"
-            try:
-                listed = [(float(p), name_of(to), float(reward), bool(ends)) for p, to, reward, ends in outcomes]
-            except (TypeError, ValueError, OverflowError):
-                raise Misread(f"{where} is not a list of (chance, next state, reward, terminated)") from None
-            for chance, next_state, reward, terminates in listed:
-                if chance:
-                    yield Transition(name_of(state), name_of(action), chance, next_state, reward), terminates

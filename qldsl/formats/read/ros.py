@@ -39,10 +39,15 @@ def read(given: Given) -> list[st.Statement]:
         raise Misread(f"cannot read the image `{name}`: {error.message}", error.hint, span) from None
 
     shade = np.arange(3 * 255 + 1) / 3
-    occupancy = shade / 100 if mode == "raw" else shade / 255 if negate else (255 - shade) / 255
-    free = (occupancy <= free_up_to + 1e-12)[pixels.brightness] & (pixels.alpha == 255)  # a clear pixel is unknown
+    if mode == "raw":  # the grey is the occupancy itself, and nav2 applies nothing to it
+        free = (shade.round() == 0)[pixels.brightness]
+        hint, span = "with `mode: raw`, only black (0) is free", fields["mode"].span
+    else:
+        occupancy = shade / 255 if negate else (255 - shade) / 255
+        free = (occupancy <= free_up_to + 1e-12)[pixels.brightness] & (pixels.alpha == 255)  # a clear pixel is unknown
+        hint, span = "check `free_thresh` and `negate`", fields["free_thresh"].span
     if not free.any():
-        raise Misread("this map has no free cell", "check `free_thresh` and `negate`", fields["free_thresh"].span)
+        raise Misread("this map has no free cell", hint, span)
     return [drawn(free)]
 
 

@@ -4,9 +4,11 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from qldsl.formats.read.brackets import bracketed_rows
 from qldsl.formats.read.reading import Misread, Offsets
 from qldsl.support.budget import spend
 from qldsl.support.words import normal
@@ -15,10 +17,13 @@ _SEPARATORS = "\t;,| "
 _SAMPLE = 20_000
 _EMPTY = {"", "-", "–", "—", "·", "na", "n/a", "#n/a", "nan", "null", "none", "-inf", "-infinity", "-∞"}
 _FIGURE = re.compile(r"[-+]?(\d[\d.,]{0,400}|[.,]\d{1,400})(e[-+]?\d{1,4})?")
+_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _WHOLE = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?e\+0\d")
+_FLOAT = re.compile(r"-?(\d{1,15}\.0+|\d\.\d+[eE]\+0\d)")
 _NO_ROW = re.compile(r"[ \n]*|(?=.*---)[-:| ]+\n?")  # blank, or the rule in a Markdown table
 _MINUS = str.maketrans("−–", "--")
+_GUARDED = {"'" + character for character in "-+=@'"}
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -35,6 +40,8 @@ class Row(NamedTuple):
     @property
     def extent(self) -> int:
         """How many cells there are, up to the last that holds anything."""
+        if self.cells and self.cells[-1]:
+            return len(self.cells)
         return next((count for count in range(len(self.cells), 0, -1) if self.cells[count - 1]), 0)
 
     def at(self, column: int) -> Offsets:
@@ -49,11 +56,12 @@ class Row(NamedTuple):
 class Sheet:
     def __init__(self, text: str, separator: str = "") -> None:
         spend(100 * len(text))
-        if text.lstrip().startswith("[["):  # pasted from a program, a row to a line
-            text = text.replace("[", " ").replace("]", " ")
-        self.separator = separator or max(_SEPARATORS, key=lambda each: _score(text[:_SAMPLE], each))
-        self.rows = [row for row in _rows(text, self.separator) if not _NO_ROW.fullmatch(row.text)]
-        self._figures = {cell: _figure(cell) for cell in {"", *(cell for row in self.rows for cell in row.cells)}}
+        if not separator and (found := bracketed_rows(text)) is not None:
+            self.separator, self.rows = ",", [Row(cells, text[start:end], start) for cells, (start, end) in found]
+        else:
+            self.separator = separator or max(_SEPARATORS, key=lambda each: _score(text[:_SAMPLE], each))
+            self.rows = [row for row in _rows(text, self.separator) if not _NO_ROW.fullmatch(row.text)]
+        self._figures = {cell: _figure(cell) for cell in {"", *chain.from_iterable(row.cells for row in self.rows)}}
         self._decimal_marks = {_decimal_mark(figure) for figure in self._figures.values() if figure} - {""}
         self._numbers: dict[str, float] = {}
 
@@ -71,17 +79,22 @@ class Sheet:
     def numbers(self, row: Row, columns: Iterable[int]) -> list[float]:
         """NaN for an empty cell."""
         known, cells = self._numbers, row.cells
-        return [
-            known[cells[c]] if cells[c] in known else known.setdefault(cells[c], self._number(row, c)) for c in columns
-        ]
+        return [known[cells[c]] if cells[c] in known else self.number(cells[c], [row]) for c in columns]
 
-    def _number(self, row: Row, column: int) -> float:
-        cell = row.cells[column]
+    def number(self, cell: str, rows: Sequence[Row]) -> float:
+        """The number in a cell of one of these rows."""
+        try:
+            return self._numbers.setdefault(cell, self._number(cell))
+        except Misread as error:
+            row = next(row for row in rows if cell in row.cells)
+            raise Misread(error.message, error.hint, row.at(row.cells.index(cell))) from None
+
+    def _number(self, cell: str) -> float:
         figure = self._figures[cell]
         if figure == "":
             return math.nan
         if figure is not None:
-            mark = _decimal_mark(figure) or self._likely_mark(figure, row, column)
+            mark = _decimal_mark(figure) or self._likely_mark(figure)
             whole, _, fraction = figure.partition(mark)
             if _GROUPED[_OTHER_MARK[mark]].fullmatch(whole):
                 whole = whole.replace(_OTHER_MARK[mark], "")
@@ -89,9 +102,9 @@ class Sheet:
                 return float(f"{whole}.{fraction}" if fraction else whole)
             except ValueError:
                 pass
-        raise Misread(f"`{cell[:40]}` is not a number", "write one like 100, -1 or 0.5", row.at(column))
+        raise Misread(f"`{cell[:40]}` is not a number", "write one like 100, -1 or 0.5")
 
-    def _likely_mark(self, figure: str, row: Row, column: int) -> str:
+    def _likely_mark(self, figure: str) -> str:
         """For a figure that does not show its decimal mark, such as 1,000: the one that the rest of the file uses."""
         if len(self._decimal_marks) == 1:
             return next(iter(self._decimal_marks))
@@ -99,12 +112,17 @@ class Sheet:
             return "."
         thousands, decimal = re.sub("[.,]", "", figure), figure.replace(",", ".") + "0"
         message = f"`{figure}` may have a decimal mark, or a mark between thousands"
-        raise Misread(message, f"write {thousands} or {decimal}", row.at(column))
+        raise Misread(message, f"write {thousands} or {decimal}")
 
 
 def label(cell: str) -> str:
     """A cell as a name, without the apostrophe that keeps a spreadsheet from running it."""
-    return normal(" ".join(re.sub(r"^'(?=[-+=@'])", "", cell).split()))
+    return normal(" ".join((cell[1:] if cell[:2] in _GUARDED else cell).split()))
+
+
+def without_point(name: str) -> str:
+    """`1` for `1.0`, as programs write a whole number in a column of floats."""
+    return str(int(float(name))) if "." in name and _FLOAT.fullmatch(name) and float(name).is_integer() else name
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
@@ -116,8 +134,9 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         for cells in csv.reader(stream, delimiter=separator, skipinitialspace=True):
             if separator == " ":
                 cells = [cell for cell in cells if cell]
-            yield Row([cell.strip() for cell in cells], text[start : stream.tell()], start)
-            start = stream.tell()
+            end = stream.tell()
+            yield Row([*map(str.strip, cells)], text[start:end], start)
+            start = end
     except csv.Error:
         raise Misread(
             "this row cannot be read as CSV", "look for a quote that is never closed", (start, start)
@@ -133,6 +152,8 @@ def _score(sample: str, separator: str) -> int:
 
 def _figure(cell: str) -> str | None:
     """The cell as a bare numeral; empty if it stands for nothing; None if it is a word."""
+    if _PLAIN.fullmatch(cell):
+        return cell
     text = cell.lower().translate(_MINUS).removeprefix("'")
     if text in _EMPTY:
         return ""
@@ -143,7 +164,8 @@ def _figure(cell: str) -> str | None:
 
 def _decimal_mark(figure: str) -> str:
     """The decimal mark that a numeral proves, if any: 0,5 and 1.000.000 prove a comma, and 1,000 proves nothing."""
-    mark = next((character for character in reversed(figure) if character in ".,"), "")
+    last = max(figure.rfind("."), figure.rfind(","))
+    mark = figure[last] if last >= 0 else ""
     if mark and _GROUPED[mark].fullmatch(figure):
         return _OTHER_MARK[mark] if figure.count(mark) > 1 else ""
     return mark

@@ -2,20 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from qldsl.formats.read import rooms
+from qldsl.formats.read.process import ROUNDING
 from qldsl.formats.read.reading import WHOLE, Misread, Offsets
+from qldsl.model.model import Model
 from qldsl.source.diagnostics import Span
 from qldsl.support.budget import spend
 from qldsl.support.words import figure
 from qldsl.syntax import statements as st
-
-COLUMNS = ("state", "action", "chance", "next_state", "reward")
-_SHOWN_AT_ENDS = 32
-_ROUNDING = 1e-6
-"""Chances in single precision sum to 1 within this."""
 
 
 class Transition(NamedTuple):
@@ -29,45 +28,31 @@ class Transition(NamedTuple):
     span: Offsets = WHOLE
 
 
-def transition_statements(
-    rows: Sequence[Transition], goals: Collection[str] | None, states: Iterable[str] = ()
-) -> list[st.Statement]:
-    """A state with no row of its own is an end. `states` sets the order, which is otherwise the rows'."""
-    if not rows:
-        raise Misread("there are no transitions", "give rows of state, action, chance, next state and reward")
-    acting = dict.fromkeys(row.state for row in rows)
-    names = list(dict.fromkeys([*states, *acting, *(row.next_state for row in rows)]))
-    if "" in names or not all(row.action for row in rows):
-        raise Misread("a state or an action has an empty name")
-    ends = [name for name in names if name not in acting]
-    statements = [rooms.declared(names), *actions(rows)]
-    if ends:  # an end with no action would get `stay`, a column that the table never had
-        shown = [st.Name(name) for name in dict.fromkeys(row.action for row in rows)][:_SHOWN_AT_ENDS]
-        statements.append(st.Action([*shown], rooms.places(ends), [st.Outcome(None, rooms.paying(0.0))]))
-    if goals is None:
-        best = best_ways_in(rows)
-        goals = successes({end: best.get(end, -math.inf) for end in ends})
-    wanted = set(goals)
-    if chosen := [name for name in names if name in wanted]:
-        statements.append(st.Goal(rooms.places(chosen)))
-    if traps := [end for end in ends if end not in wanted]:
-        statements.append(trap(traps, rows))
+def model_statements(model: Model) -> list[st.Statement]:
+    """The rooms, doors or actions, goals and traps of a Model that has only rooms."""
+    names, pair = model.state_names, model.for_outcomes(np.arange(model.n_pairs))
+    state, action_names = model.pair_state[pair], model.pair_names()
+    is_idle = model.ends.copy()
+    is_idle[state[(state != model.next_state) | (model.reward != 0)]] = False
+    columns = pair, state, model.chance, model.next_state, model.reward
+    outcomes = list(zip(*(column[~is_idle[state]].tolist() for column in columns)))
+    statements: list[st.Statement] = [rooms.declared(names)]
+    if model.doors_only:
+        statements += rooms.doors(names, {(source, target): reward for _, source, _, target, reward in outcomes})
+    else:
+        statements += actions([Transition(names[s], action_names[p], c, names[n], r) for p, s, c, n, r in outcomes])
+        # An end with no action would get `stay`, a column that the table never had.
+        alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for end in np.flatnonzero(is_idle).tolist():
+            alike[tuple(action_names[own] for own in model.pairs(end))].append(names[end])
+        stay = [st.Outcome(None, rooms.paying(0.0))]
+        statements += [st.Action([*map(st.Name, own)], rooms.places(ends), stay) for own, ends in alike.items()]
+    for is_goal, clauses in ((model.goals & model.ends, ()), (model.goals & ~model.ends, rooms.CONTINUING)):
+        if is_goal.any():
+            statements.append(st.Goal(rooms.places(model.names(np.flatnonzero(is_goal))), clauses))
+    if len(traps := np.flatnonzero(model.ends & ~model.goals)):
+        statements.append(trap(model.names(traps), ()))
     return statements
-
-
-def best_ways_in(rows: Iterable[Transition]) -> dict[str, float]:
-    """The most that any step into each state pays."""
-    best: dict[str, float] = {}
-    for row in rows:
-        if row.chance != 0:
-            best[row.next_state] = max(best.get(row.next_state, -math.inf), row.reward or 0.0)
-    return best
-
-
-def successes(ends: Mapping[str, float]) -> list[str]:
-    """A table does not say which ends are goals: take those that pay to enter, or failing that, cost least."""
-    most = max(ends.values(), default=0.0)
-    return [end for end, reward in ends.items() if reward > 0 or reward == most > -math.inf]
 
 
 def trap(names: Collection[str], ways_in: Iterable[Transition]) -> st.Trap:
@@ -89,13 +74,13 @@ def _action(rows: list[Transition]) -> st.Action:
     first = rows[0]
     where = f"action `{first.action}` at `{first.state}`"
     for row in rows:
-        if row.chance is not None and not 0 <= row.chance <= 1 + _ROUNDING:
+        if row.chance is not None and not 0 <= row.chance <= 1 + ROUNDING:
             raise Misread(f"{where} has a chance of {figure(row.chance)}", "a chance is from 0 to 1", row.span)
         if row.reward is not None:
             rooms.check_reward(row.reward, where, row.span)
     total = math.fsum(row.chance or 0.0 for row in rows)
     shares_the_rest = any(row.chance is None for row in rows)
-    if total > 1 + _ROUNDING or (total < 1 - _ROUNDING and not shares_the_rest):
+    if total > 1 + ROUNDING or (total < 1 - ROUNDING and not shares_the_rest):
         message = f"the chances of {where} sum to {figure(total, 12)}, not 1"
         raise Misread(message, "give each of its outcomes once, with enough digits", first.span)
     scale = max(total, 1.0) if shares_the_rest else total

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 
-from qldsl.formats.read.transitions import COLUMNS
+from qldsl.formats.read.headings import COLUMNS
 from qldsl.model.model import Model
 from qldsl.support.words import inert
 

@@ -1,14 +1,15 @@
 """GraphML: the graph of `World.to_networkx`, written a line at a time, since a tree of it would not fit in memory."""
 
+import json
 from collections.abc import Iterator
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import escape
 
 from qldsl.model.model import Model
 from qldsl.model.rows import marked
 from qldsl.support.words import printable
 
 _KEYS = {
-    "graph": {"name": "string", "discount": "double"},
+    "graph": {"name": "string", "discount": "double", "actions": "string"},
     "node": {"label": "string", "start": "boolean", "goal": "boolean", "end": "boolean", "x": "int", "y": "int"},
     "edge": {"action": "string", "chance": "double", "reward": "double"},
 }
@@ -25,7 +26,7 @@ def _lines(model: Model) -> Iterator[str]:
         for key, kind in keys.items():
             yield f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="{kind}"/>'
     yield f'<graph edgedefault="directed">{_data("name", _text(model.title))}{_data("discount", model.discount)}'
-    ids = [quoteattr(printable(name)) for name in model.state_names]
+    yield _data("actions", escape(json.dumps([printable(name) for name in model.column_names])))
     layout, roles = (
         model.layout,
         {"start": marked(model.n_states, model.starts), "goal": model.goals, "end": model.ends},
@@ -35,12 +36,12 @@ def _lines(model: Model) -> Iterator[str]:
         if place >= layout.rooms.count:
             row, column = layout.row_and_column(place)
             data += [_data("x", layout.grid.x(column)), _data("y", layout.grid.y(row))]
-        yield f"<node id={ids[state]}>{_data('label', _text(name))}{''.join(data)}</node>"
+        yield f'<node id="n{state}">{_data("label", _text(name))}{"".join(data)}</node>'  # few names are valid ids
     pair, landing, chances, rewards = model.merged()
     actions = [_data("action", _text(name)) for name in model.column_names]
     columns = model.pair_state[pair], landing, model.pair_column[pair], chances, rewards
     for source, target, action, chance, reward in zip(*(column.tolist() for column in columns)):
-        ends = f"source={ids[source]} target={ids[target]}"
+        ends = f'source="n{source}" target="n{target}"'
         yield f"<edge {ends}>{actions[action]}{_data('chance', chance)}{_data('reward', reward)}</edge>"
     yield "</graph>\n</graphml>"
 

@@ -1,0 +1,250 @@
+"""A decision process as arrays with a row for each outcome, and the Model that is built from them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qldsl.formats.read import rooms
+from qldsl.formats.read.reading import WHOLE, Misread, Offsets
+from qldsl.formats.read.spellings import check_spellings, folded
+from qldsl.model.layers import Layers
+from qldsl.model.layout import MOVES, STAY, Grid, Layout, RoomNames
+from qldsl.model.model import FIRST_DOOR, Model, PlainReward
+from qldsl.model.rows import Floats, Ints, Mask, marked, offsets, sums
+from qldsl.support import limits
+from qldsl.support.budget import spend
+from qldsl.support.errors import UsageError
+from qldsl.support.words import did_you_mean, figure, normal
+
+ROUNDING = 1e-6
+"""Chances in single precision sum to 1 within this."""
+_SHOWN_AT_ENDS = 32
+_RANGE = re.compile(r"([0-9]{1,7})\.\.([0-9]{1,7})")
+
+Named = str | Sequence[str] | None
+"""States: an option's text, or a list of names."""
+
+
+class Process(NamedTuple):
+    states: list[str]
+    actions: list[str]
+    state: Ints
+    action: Ints
+    chance: Floats | None
+    """None in a log, where each row is one step that was seen."""
+    next_state: Ints
+    reward: Floats
+    done: Mask | None = None
+    """Whether each step ends the episode."""
+    offset: Ints | None = None
+    """Where each row stands in the text."""
+    ends: Mask | None = None
+    """Over states. Those with no row end the episode too."""
+    goals: Mask | None = None
+    starts: Ints | None = None
+    discount: float | None = None
+    is_typed: bool = False
+    """The names come from the rows, so one may be misspelt."""
+
+    def take(self, rows: Ints | Mask) -> "Process":
+        names = "state", "action", "chance", "next_state", "reward", "done", "offset"
+        return self._replace(**{name: column[rows] for name in names if (column := getattr(self, name)) is not None})
+
+    def span(self, row: int) -> Offsets:
+        return WHOLE if self.offset is None else (int(self.offset[row]), WHOLE[1])
+
+    def pair_name(self, row: int) -> str:
+        return f"action `{self.actions[self.action[row]]}` at `{self.states[self.state[row]]}`"
+
+
+def model_of(process: Process, title: str, discount: float | None, start: Named, goal: Named) -> Model:
+    check_size(len(process.states), len(process.state))
+    places = _rooms(process.states)
+    named = None if goal is None else marked(places.count, _find(places, goal, "a goal"))
+    starts = process.starts if start is None else _find(places, start, "a start")
+    is_log, process = process.chance is None, _by_pair(process)
+    acts = marked(places.count, process.state)
+    if process.is_typed:
+        is_sure = acts if named is None else acts | named
+        check_spellings(
+            process.states, is_sure, lambda state: process.span(int((process.next_state == state).argmax()))
+        )
+    if process.done is None:
+        ends, goals = _ends_by_state(process, acts, named)
+    else:
+        process, ends, goals = _ends_by_step(process, process.done | (not is_log) & ~acts[process.next_state], named)
+        for name in process.states[places.count :]:
+            places.add(name)
+    if starts is None:
+        starts = np.flatnonzero(next(mask for mask in (~ends & ~goals, ~ends, ends) if mask.any()))
+    return _model(process, title, places, ends, goals, starts, process.discount if discount is None else discount)
+
+
+def check_size(states: int, outcomes: int) -> None:
+    for count, what, limit in ((states, "states", limits.STATES), (outcomes, "outcomes", limits.OUTCOMES)):
+        if count > limit:
+            raise Misread(f"this makes {count:,} {what}, past the limit of {limit:,}", "make the world smaller")
+    if not outcomes:
+        raise Misread("there are no transitions", "give rows of state, action, chance, next state and reward")
+    spend(100 * (states + outcomes))
+
+
+def likely_goals(way_in: Floats) -> Mask:
+    """A table does not say which ends are goals: take those that pay to enter, or failing that, cost least.
+
+    `way_in` is what entering each state pays, and -inf for all but the ends that can be entered.
+    """
+    return (way_in > 0) | ((way_in == way_in.max()) & (way_in > -np.inf))
+
+
+def _rooms(names: list[str]) -> RoomNames:
+    places = RoomNames()
+    if names[-1] == str(len(names) - 1) and names == [*map(str, range(len(names)))]:
+        places.add_range(range(len(names)))
+    else:
+        for name in names:
+            places.add(name)
+    return places
+
+
+def _find(places: RoomNames, named: str | Sequence[str], role: str) -> Ints:
+    if isinstance(named, str):
+        text = normal(named)
+        is_one = places.find(text) is not None or text.startswith("(")
+        named = [text] if is_one else [name for part in text.split(",") for name in _spread(part.strip().strip('"'))]
+    found = []
+    for name in named:
+        if (place := places.find(name)) is None and name.startswith("("):  # a cell, spaced in any way
+            place = next((index for index, key in enumerate(folded([*places])) if [key] == folded([name])), None)
+        if place is None:
+            raise UsageError(f"`{name}` cannot be {role}: there is no such state{did_you_mean(name, places)}")
+        found.append(place)
+    return np.array(list(dict.fromkeys(found)), np.int32)
+
+
+def _spread(text: str) -> list[str]:
+    found = _RANGE.fullmatch(text)
+    return (found and [*map(str, range(int(found[1]), int(found[2]) + 1))]) or [text]
+
+
+def _by_pair(process: Process) -> Process:
+    """The rows by state and then by pair, as first written. Each has a chance above 0, and a pair's sum to 1."""
+    for row in np.flatnonzero(~(np.abs(process.reward) <= limits.REWARD))[:1]:
+        rooms.check_reward(process.reward[row], process.pair_name(row), process.span(row))
+    key = process.state.astype(np.int64) * len(process.actions) + process.action
+    _, first, pair = np.unique(key, return_index=True, return_inverse=True)
+    if process.chance is None:
+        chance = _counts(process, pair)
+        total = sums(pair, chance)
+    else:
+        chance, total = process.chance, sums(pair, process.chance)
+        for row in np.flatnonzero(~((chance >= 0) & (chance <= 1 + ROUNDING)))[:1]:
+            message = f"{process.pair_name(row)} has a chance of {figure(chance[row])}"
+            raise Misread(message, "a chance is from 0 to 1", process.span(row))
+        for row in np.sort(first[np.abs(total - 1) > ROUNDING])[:1]:
+            message = f"the chances of {process.pair_name(row)} sum to {figure(total[pair[row]], 12)}, not 1"
+            raise Misread(message, "give each of its outcomes once, with enough digits", process.span(row))
+    rows = np.flatnonzero(chance)
+    order = np.argsort(process.state[rows].astype(np.int64) * len(pair) + first[pair[rows]], kind="stable")
+    return process._replace(chance=chance / total[pair]).take(rows[order])
+
+
+def _counts(log: Process, pair: Ints) -> Floats:
+    """How often each step was seen, at the first row that shows it, and 0 at the others."""
+    landing = (pair.astype(np.int64) * len(log.states) + log.next_state) * 2 + (0 if log.done is None else log.done)
+    rewards, reward = np.unique(log.reward, return_inverse=True)
+    key = np.unique(landing, return_inverse=True)[1].astype(np.int64) * len(rewards) + reward
+    _, first, count = np.unique(key, return_index=True, return_counts=True)
+    return sums(first, count.astype(float), len(pair))
+
+
+def _best_ways_in(process: Process, rows: Mask) -> Floats:
+    best = np.full(len(process.states), -np.inf)
+    np.maximum.at(best, process.next_state[rows], process.reward[rows])
+    return best
+
+
+def _ends_by_state(process: Process, acts: Mask, named: Mask | None) -> tuple[Mask, Mask]:
+    ends, goals = ~acts if process.ends is None else process.ends | ~acts, process.goals
+    if named is None:
+        return ends, likely_goals(_best_ways_in(process, ends[process.next_state])) if goals is None else goals
+    if goals is None or not goals.any():
+        return ends | named, named
+    leaves = marked(len(ends), process.state[process.state != process.next_state])
+    return (ends & ~(goals & leaves)) | (named & (goals & ends).any()), named  # it ends as the old goal did
+
+
+def _ends_by_step(process: Process, done: Mask, named: Mask | None) -> tuple[Process, Mask, Mask]:
+    """A state is itself an end only if it is worth nothing and never passed through. Others lead to an added one."""
+    size, state, next_state = len(process.states), process.state, process.next_state
+    ordinary = marked(size, state[~done | (process.reward != 0) | (state != next_state)])
+    ordinary |= marked(size, next_state[~done])
+    kept = ordinary[state]
+    wanted = process.goals if named is None else named
+    wanted = likely_goals(_best_ways_in(process, done & kept)) if wanted is None else wanted
+    ends = ~ordinary if named is None else ~ordinary | named
+    states, goals, landing = [*process.states], wanted & ends, next_state.copy()
+    is_added = done & kept & ~ends[next_state]
+    for name, is_goal in (("end", True), ("failure", False)):
+        if (rows := is_added & (wanted[next_state] == is_goal)).any():
+            while name in states:
+                name += "_"
+            landing[rows] = len(states)
+            states, ends, goals = [*states, name], np.append(ends, True), np.append(goals, is_goal)
+    return process._replace(states=states, next_state=landing).take(kept), ends, goals
+
+
+def _model(
+    process: Process, title: str, places: RoomNames, ends: Mask, goals: Mask, starts: Ints, discount: float | None
+) -> Model:
+    size, actions = places.count, process.actions
+    is_live, is_ending = ~ends[process.state], ends[process.next_state]
+    if discount is None:  # the language's default
+        discount = 1.0 if (is_live & is_ending).any() and (process.reward[is_live & ~is_ending] < 0).all() else 0.9
+    doors_only = actions == process.states and bool((process.action == process.next_state)[is_live].all())
+    first_action = FIRST_DOOR + (0 if doors_only else size)
+
+    # Every state needs a pair. An end shows the first actions. A state that a log never leaves stays, at its worst.
+    rowless = ~marked(size, process.state)
+    shown = [STAY] if doors_only else first_action + np.flatnonzero(np.bincount(process.action, minlength=1))
+    shown = shown[:_SHOWN_AT_ENDS] if len(shown) else [STAY]
+    idle, stuck = np.flatnonzero(rowless & ends).repeat(len(shown)), np.flatnonzero(rowless & ~ends)
+    stay = first_action + actions.index(MOVES[STAY]) if MOVES[STAY] in actions else STAY
+    state = np.concatenate([process.state, idle, stuck], dtype=np.int32)
+    order = np.argsort(state, kind="stable")
+    action, next_state, chance, reward = (
+        np.concatenate(parts, dtype=kind)[order]
+        for kind, *parts in (
+            (np.int32, process.action + first_action, np.resize(shown, len(idle)), np.full(len(stuck), stay)),
+            (np.int32, process.next_state, idle, stuck),
+            (float, process.chance, np.ones(len(idle) + len(stuck))),
+            (float, process.reward, np.zeros(len(idle)), np.full(len(stuck), process.reward.min(initial=0.0))),
+        )
+    )
+    state = state[order]
+    firsts = np.flatnonzero(np.diff(state, prepend=-1) | np.diff(action, prepend=-1))
+    plain = PlainReward(0.0 if (reward > 0).any() else -1.0, "step")
+    return Model(
+        first_pair=offsets(np.bincount(state[firsts])),
+        first_outcome=np.append(firsts, len(state)).astype(np.int32),
+        next_state=next_state,
+        chance=chance,
+        reward=reward,
+        ends=ends,
+        discount=discount,
+        title=title,
+        layout=Layout(rooms=places, grid=Grid(), tiles=np.zeros(0, np.uint32), obstacles=np.zeros(size, bool)),
+        layers=Layers(),
+        state_place=np.arange(size, dtype=np.int32),
+        state_layer=np.zeros(size, np.int32),
+        pair_action=action[firsts],
+        action_names=[] if doors_only else actions,
+        general_moves=(),
+        doors_only=doors_only,
+        goals=goals,
+        starts=starts.astype(np.int32),
+        plain=plain,
+        mean_plain=abs(plain.amount),
+    )

@@ -1,0 +1,168 @@
+"""Splits a grid into its cells' symbols, which stand side by side or between separators."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Sequence, Set
+from itertools import chain
+from typing import NamedTuple
+
+from qldsl.formats.read.brackets import is_bracketed
+from qldsl.formats.read.drawings import drawn_rows
+from qldsl.formats.read.grids import SIZE, check_size, gives_size
+from qldsl.formats.read.legend import USUAL
+from qldsl.formats.read.reading import WHOLE, Given, Line, Misread, Offsets, filled_lines
+from qldsl.formats.read.sheet import Row, Sheet, label, without_point
+from qldsl.support.words import counted, normal
+
+_SAMPLE = 200
+_NUMBER = re.compile(r"[-+−]?\.?\d[\d.]*(e[-+]?\d+)?", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{3}")
+
+
+class SymbolGrid(NamedTuple):
+    rows: Sequence[Sequence[str]]
+    """An empty cell is a space."""
+    numbers: dict[str, float]
+    """The symbols that are numbers."""
+    locate: Callable[[str], Offsets]
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(chain.from_iterable(self.rows))
+
+
+def read(given: Given) -> SymbolGrid:
+    known = {*(given.legend or ()), *(given.named or ())}
+    sheet = _sheet(given, known)
+    return _separated(sheet, known) if sheet else drawn(given, drawing_lines(given, known))
+
+
+def is_drawing(given: Given) -> bool:
+    return _sheet(given, given.named or set()) is None
+
+
+def drawn(given: Given, lines: list[Line]) -> SymbolGrid:
+    def locate(symbol: str) -> Offsets:
+        return next((line.at(line.text.find(symbol)) for line in lines if symbol in line.text), WHOLE)
+
+    return SymbolGrid(drawn_rows(given, lines), {str(digit): float(digit) for digit in range(10)}, locate)
+
+
+def drawing_lines(given: Given, known: Set[str]) -> list[Line]:
+    """Without a title, a size or a note."""
+    lines = [Line(normal(line.text.replace("\u00a0", " ")), line.offset) for line in filled_lines(given.text)]
+    if not lines:
+        raise Misread("this file is empty")
+    lines = lines[_body([line.text.strip() for line in lines], known)]
+    last = lines[-1].text
+    widths = {len(last.rstrip()), len(last.strip()), len("".join(last.split()))}
+    for size in (2, 1):
+        text, height = " ".join(line.text for line in lines[:size]), len(lines) - size
+        is_row = len(lines[size - 1 : size] and lines[size - 1].text.strip()) in widths and {*text} <= {*known, " "}
+        if height > 0 and not is_row and any(_is_size(text, width, height) for width in widths):
+            return lines[size:]
+    return lines
+
+
+def _is_size(text: str, width: int, height: int) -> bool:
+    """A maze's size may count its corridors, and leave out the walls between."""
+    return gives_size(text, width, height) or (
+        width % 2 == height % 2 == 1 and gives_size(text, width // 2, height // 2)
+    )
+
+
+def _body(rows: Sequence[Sequence[str]], known: Set[str]) -> slice:
+    """A caption is not as wide as the middle row, and has words in letters that the grid does not use."""
+    middle = rows[len(rows) // 2]
+    letters = set("".join([*middle, *known, *USUAL]))
+
+    def is_caption(row: Sequence[str]) -> bool:
+        text = "".join(row)[:999]
+        strange = {character for character in text if character.isalpha()} - letters
+        is_worded = len(strange) > 2 or (len(strange) > 1 and " " in text.strip()) or text.startswith("sep=")
+        return len(row) != len(middle) and is_worded and bool(_WORD.search(text))
+
+    first = next(index for index, row in enumerate(rows) if not is_caption(row))
+    return slice(first, next(stop for stop in range(len(rows), 0, -1) if not is_caption(rows[stop - 1])))
+
+
+def _sheet(given: Given, known: Set[str]) -> Sheet | None:
+    """None if each character is a cell."""
+    if given.separator or is_bracketed(given.text):
+        return Sheet(given.text, given.separator)
+    lines = [line for line in textwrap.dedent("\n".join(given.text.split("\n", _SAMPLE)[:_SAMPLE])).split("\n") if line]
+    for separator in "\t;,":
+        if separator not in known and 2 * sum(separator in line for line in lines) > len(lines):
+            sheet = Sheet(given.text, separator)
+            if any(row.extent > 1 and sum(map(bool, row.cells)) > 1 for row in sheet.rows[:_SAMPLE]):
+                return sheet
+    rows = [line.split() for line in lines]
+    width = len(rows[len(rows) // 2]) if rows else 0
+    rows = [row for row in rows if len(row) == width]
+    long = {word for row in rows for word in row if len(word) > 1}
+    if long & known or (given.kind == "rewards" and width > 1):
+        return Sheet(given.text, " ")
+    if width < 2 or 2 * len(rows) <= len(lines) or not long:
+        return None
+    is_drawn = set("".join(long)) <= {*known, *USUAL} or any("#" in word for word in long)
+    return Sheet(given.text, " ") if all(map(_NUMBER.fullmatch, long)) or not is_drawn else None
+
+
+def _separated(sheet: Sheet, known: Set[str]) -> SymbolGrid:
+    filled = [row for row in sheet.rows if row.extent]
+    if not filled:
+        raise Misread("this table is empty")
+    words = [" ".join(filter(None, row.cells)) for row in filled]
+    body = filled[_body([[cell + " " for cell in text.split()] for text in words], known)]
+    size = body[0] if len(body) > 1 and _has_size(body, known) else None
+    body = body[size is not None :]
+    above = max((row.offset for row in filled if row.offset < body[0].offset), default=-1)
+    below = min((row.offset for row in filled if row.offset > body[-1].offset), default=sheet.rows[-1].offset + 1)
+    rows, columns = _frame([row for row in sheet.rows if above < row.offset < below], body)
+    check_size(len(columns), len(rows))
+    cells = [[row.cells[column] for column in columns] for row in rows]
+    symbol_of = {cell: without_point(label(cell)) or " " for cell in dict.fromkeys(chain.from_iterable(cells))}
+    numbers = {symbol: sheet.number(cell, rows) for cell, symbol in symbol_of.items() if sheet.is_number(cell)}
+
+    def locate(symbol: str) -> Offsets:
+        return next(row.at(c) for row in rows for c in columns if symbol_of[row.cells[c]] == symbol)
+
+    return SymbolGrid([[*map(symbol_of.__getitem__, row)] for row in cells], numbers, locate)
+
+
+def _has_size(rows: list[Row], known: Set[str]) -> bool:
+    first, width = rows[0], max(len(row.cells) for row in rows[1:])
+    text = " ".join(first.cells)
+    is_row = len(first.cells) == width and (width > 2 or set(first.cells) <= known)  # padded, or two cells wide
+    if not SIZE.fullmatch(text[:999]) or (
+        is_row and not all(all(row.cells[: row.extent]) and row.extent > 2 for row in rows[1:])
+    ):
+        return False
+    if any(_is_size(text, each, len(rows) - 1) for each in (width, rows[-1].extent)):
+        return True
+    if len(first.cells) < width and not set(first.cells) <= known:
+        message = f"this line seems to give the size, but the grid has {counted(len(rows) - 1, 'row')} of {width}"
+        raise Misread(message, "correct it; if the file was cut short, copy it again", first.span)
+    return False
+
+
+def _frame(rows: list[Row], body: list[Row]) -> tuple[list[Row], Sequence[int]]:
+    """The rows and columns that are cells: not a spreadsheet's margins, nor the numbers along a DataFrame's sides."""
+    width = Counter(len(row.cells) for row in reversed(body)).most_common(1)[0][0]
+    for index, row in enumerate(body):
+        if len(row.cells) < width or row.extent > width:
+            count = len(row.cells) if len(row.cells) < width else row.extent
+            message = f"row {index + 1} of the grid has {counted(count, 'cell')}, and others have {width}"
+            raise Misread(message, "make the rows equally long; if the file was cut short, copy it again", row.span)
+    columns = [column for column in range(width) if any(row.cells[column] for row in body)]
+    across, down = [body[0].cells[column] for column in columns], [row.cells[columns[0]] for row in body]
+    if not across[0] and _are_indices(across[1:]) and _are_indices(down[1:]):
+        return body[1:], range(columns[0] + 1, columns[-1] + 1)
+    if all(row.cells[column] for row in body for column in columns):
+        return body, columns
+    return [row for row in rows if len(row.cells) >= width], range(width)  # empty cells are floor
+
+
+def _are_indices(cells: list[str]) -> bool:
+    return len(cells) > 1 and any(cells == [*map(str, range(first, first + len(cells)))] for first in (0, 1))
