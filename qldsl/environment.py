@@ -1,18 +1,19 @@
 """A world as a Gymnasium environment."""
 
+import math
 import operator
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
-from qldsl.api import options
-from qldsl.api.world import World
+from qldsl.model.model import Model
+from qldsl.model.parts import axes_of, indices_of
 from qldsl.model.rows import Floats
 from qldsl.support import limits
 from qldsl.support.errors import UsageError
@@ -21,8 +22,16 @@ from qldsl.support.words import listed
 GymOutcome = tuple[float, int, float, bool]
 """Chance, next state, reward and whether the episode terminates, as in Gymnasium's own tables."""
 
+_OBSERVATIONS = ("index", "parts")
 _REMEMBERED_BYTES = 200_000_000
 _BYTES_A_STATE = 2_000
+
+
+class HasModel(Protocol):
+    """All that an environment needs of a World."""
+
+    @property
+    def model(self) -> Model: ...
 
 
 class _Choices(NamedTuple):
@@ -33,8 +42,30 @@ class _Choices(NamedTuple):
     """For each action, the running sums of all chances but the last, and the outcomes."""
 
 
+class _Parts:
+    """With both cells and rooms, a cell's `room` is one past the last, and a room's `x` and `y` are the lowest."""
+
+    def __init__(self, model: Model) -> None:
+        axes = axes_of(model)
+        roles = {axis.role for axis in axes}
+        self._model, self._axes, spaces = model, [], []
+        for axis in axes:
+            first = axis.values.start if isinstance(axis.values, range) else 0
+            may_lack = {"room": "x", "goal": "goal_x"}.get(axis.role) in roles
+            self._axes.append((axis.name, first, axis.size if may_lack else first))
+            spaces.append((axis.name, gymnasium.spaces.Discrete(axis.size + may_lack, start=first)))
+        self.space: gymnasium.Space[Any] = gymnasium.spaces.Dict(spaces)
+
+    def of(self, state: int) -> dict[str, int]:
+        pairs = zip(self._axes, indices_of(self._model, state))
+        return {name: absent if index is None else first + index for (name, first, absent), index in pairs}
+
+
 class WorldEnv(gymnasium.Env):
     """Observations index `world.states`, and actions `world.actions`.
+
+    With `observation="parts"`, an observation is a dictionary with the keys of `world.parts`: coordinates as they
+    are, 0 or 1 for an item, and an index for a room or a variable's value.
 
     An action that `info["action_mask"]` rules out leaves the agent in place, and pays `masked_reward`. By default
     that is the world's lowest reward, or 0 if that is lower, so that it never beats a real action.
@@ -44,30 +75,34 @@ class WorldEnv(gymnasium.Env):
 
     def __init__(
         self,
-        world: World,
+        world: HasModel,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         masked_reward: float | None = None,
+        observation: str = "index",
     ) -> None:
+        if observation not in _OBSERVATIONS:
+            raise UsageError(f"an observation is {listed(_OBSERVATIONS, joint='or')}, not `{observation}`")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise UsageError(f"there is no render mode `{render_mode}`, only {listed(self.metadata['render_modes'])}")
-        if max_episode_steps is not None and not options.number("`max_episode_steps`", max_episode_steps) >= 1:
+        if max_episode_steps is not None and not _number("`max_episode_steps`", max_episode_steps) >= 1:
             raise UsageError(f"`max_episode_steps` must be at least 1, not {max_episode_steps}")
         self.world, self.render_mode = world, render_mode
         self._model = model = world.model
         self._n_actions = len(model.columns)
-        self.observation_space = gymnasium.spaces.Discrete(model.n_states)
+        self._parts = _Parts(model) if observation == "parts" else None
+        self.observation_space = self._parts.space if self._parts else gymnasium.spaces.Discrete(model.n_states)
         self.action_space = gymnasium.spaces.Discrete(self._n_actions)
         lowest = float(model.reward.min(initial=0.0, where=model.for_outcomes(model.live)))
-        self.masked_reward = lowest if masked_reward is None else options.number("`masked_reward`", masked_reward)
+        self.masked_reward = lowest if masked_reward is None else _number("`masked_reward`", masked_reward)
         self.s: int | None = None
         """The state, as Gymnasium's own tabular environments call it."""
         self._steps, self._limit = 0, float(max_episode_steps or np.inf)
         self._known: dict[int, _Choices] = {}
-        keywords = {"render_mode": render_mode, "masked_reward": masked_reward}
+        keywords = {"render_mode": render_mode, "masked_reward": masked_reward, "observation": observation}
         self.spec = EnvSpec("World-v0", _Maker(world), max_episode_steps=max_episode_steps, kwargs=keywords)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Begin at one of the world's starts, or in the state that `options={"start": name}` names."""
         super().reset(seed=seed)
         starts = self._model.starts
@@ -76,9 +111,9 @@ class WorldEnv(gymnasium.Env):
         else:
             self.s = int(starts[self.np_random.integers(len(starts)) if len(starts) > 1 else 0])
         self._steps = 0
-        return self.s, {"prob": 1.0, "action_mask": self.action_mask(self.s)}
+        return self._parts.of(self.s) if self._parts else self.s, {"prob": 1.0, "action_mask": self.action_mask(self.s)}
 
-    def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         state, known = self.s, self._known
         if state is None:
             raise gymnasium.error.ResetNeeded("call `reset` before `step`")
@@ -93,7 +128,8 @@ class WorldEnv(gymnasium.Env):
         self.s = state
         self._steps += 1
         info = {"prob": chance, "action_mask": (known.get(state) or self._choices(state)).mask.copy()}
-        return state, reward, terminated, not terminated and self._steps >= self._limit, info
+        # As under Gymnasium's TimeLimit, the last step allowed is truncated even if it also terminates.
+        return self._parts.of(state) if self._parts else state, reward, terminated, self._steps >= self._limit, info
 
     def action_mask(self, state: int) -> NDArray[np.int8]:
         """1 for each action that the state has."""
@@ -167,6 +203,15 @@ class WorldEnv(gymnasium.Env):
         }
 
 
+def _number(what: str, given: Any) -> float:
+    try:
+        if math.isfinite(number := float(given)):
+            return number
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise UsageError(f"{what} must be a finite number, not `{given}`")
+
+
 def _index(action: Any) -> int:
     try:
         return operator.index(action)
@@ -179,7 +224,7 @@ class _Maker:
 
     metadata = WorldEnv.metadata
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: HasModel) -> None:
         self.world = world
 
     def __call__(self, **keywords: Any) -> WorldEnv:

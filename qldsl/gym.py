@@ -9,19 +9,32 @@ from qldsl.support.extras import require
 gymnasium = require("gymnasium", "gym", "`qldsl.gym`")
 
 from qldsl.api.loading import Params, load  # noqa: E402
+from qldsl.api.world import World  # noqa: E402
 from qldsl.environment import WorldEnv  # noqa: E402
 
-_LOADING = ("discount", "start", "goal", "missing")
+_LOADING = ("discount", "start", "goal", "kind", "legend", "missing", "both_ways")
 
 
 class FileEnv(WorldEnv):
-    """The world in a file. It takes the keywords of `qldsl.load` and of `World.to_gymnasium`."""
+    """The world in a file, or a loaded one. It takes the keywords of `qldsl.load` and of `World.to_gymnasium`."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None, params: Params = None, **keywords: Any) -> None:
-        if path is None:
-            raise UsageError('name a world, as in gymnasium.make("qldsl.gym:World-v0", path="cliff.world")')
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        params: Params = None,
+        world: World | None = None,
+        **keywords: Any,
+    ) -> None:
         loading = {name: keywords.pop(name) for name in _LOADING if name in keywords}
-        super().__init__(load(path, params, **loading), **keywords)
+        if world is None and path is not None:
+            world = load(path, params, **loading)
+        elif not isinstance(world, World):
+            raise UsageError('give `world=`, a loaded World, or a file, as in `path="cliff.world"`')
+        elif unused := [
+            name for name, value in {"path": path, "params": params, **loading}.items() if value is not None
+        ]:
+            raise UsageError(f"`world=` is loaded already, so `{unused[0]}=` would be ignored; give it when loading")
+        super().__init__(world, **keywords)
 
 
 gymnasium.register("World-v0", entry_point=f"{__name__}:FileEnv")

@@ -10,7 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import qldsl
-from tests.support import GALLERY, WORLDS, gallery
+from tests.support import GALLERY, HOUSE, WORLDS, gallery
 
 ID = "qldsl.gym:World-v0"
 
@@ -46,10 +46,62 @@ def test_terminated_and_truncated_are_kept_apart():
     env.reset()
     assert env.step(3)[:4] == (3, 0, False, True)
     env.reset()
-    assert env.step(np.array(5))[:4] == (5, 100, True, False)
+    assert env.step(np.array(5))[:3] == (5, 100, True)
     env = gallery("house-continuing", start=1).to_gymnasium()
     env.reset()
     assert env.step(5)[:4] == (5, 100, False, False)
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3])
+def test_truncated_is_the_same_however_the_environment_was_made(limit):
+    world = gallery("house", start=3)
+    bare = world.to_gymnasium(max_episode_steps=limit)
+    made = [
+        gymnasium.make(ID, max_episode_steps=limit, **how) for how in ({"world": world}, {"path": HOUSE, "start": 3})
+    ]
+    for env in (bare, gymnasium.make(bare.spec), *made):
+        env.reset()
+        assert [env.step(action)[2:4] for action in (1, 5)] == [(False, limit == 1), (True, limit <= 2)]
+
+
+def test_a_loaded_world_takes_no_loading_keywords():
+    world = gallery("house")
+    assert gymnasium.make(ID, world=world).unwrapped.world is world
+    for keywords in ({"world": world, "start": 1}, {"world": "house.world"}, {}):
+        with pytest.raises(qldsl.UsageError, match="world="):
+            gymnasium.make(ID, **keywords)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["house", "robot", "taxi", "key-and-coins", "four-by-three"])
+def test_observations_as_parts(name):
+    world = gallery(name)
+    env = world.to_gymnasium(observation="parts")
+    check_env(env)
+    seen = [env.reset(options={"start": state})[0] for state in world.states]
+    assert all(map(env.observation_space.contains, seen))
+    assert len({tuple(each.values()) for each in seen}) == len(world.states)
+    for state, observation in zip(world.states, seen):
+        assert all(observation[key] == part for key, part in world.parts(state).items() if not isinstance(part, str))
+
+
+def test_parts_follow_the_steps():
+    env = gymnasium.make(ID, world=gallery("taxi"), observation="parts")
+    assert env.reset(options={"start": "R"})[0] == {"x": 0, "y": 0, "room": 1, "rider": 0, "bound": 1}
+    assert env.step(4)[0] == {"x": 0, "y": 0, "room": 1, "rider": 4, "bound": 1}
+
+
+@pytest.mark.parametrize(
+    "world",
+    [gallery("taxi"), gallery("key-and-coins"), qldsl.loads("rooms a\nvar n = 0..299\nstart n = 0..299")],
+    ids=["taxi", "items", "many values"],
+)
+def test_every_state_has_a_frame_of_its_own(world):
+    for mode in ("ansi", "rgb_array"):
+        env = world.to_gymnasium(render_mode=mode)
+        frames = [(env.reset(options={"start": state}), np.asarray(env.render()))[1] for state in world.states]
+        assert len({frame.tobytes() for frame in frames}) == len(world.states)
+    assert len({frame.shape for frame in frames}) == 1
 
 
 def test_a_masked_action_stays_and_pays_the_lowest_reward():

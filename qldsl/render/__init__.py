@@ -14,6 +14,8 @@ _RENDERERS: dict[type, dict[str, str]] = {
         "dot": "picture.dot.report",
         "svg": "picture.svg.report",
         "html": "page.page.report",
+        "h": "code.c.report",
+        "py": "code.python.report",
     },
     Trace: {"text": "text.experiments.trace", "json": "data.json.trace", "csv": "data.csv.trace"},
     ComparisonReport: {

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import openpyxl
 import pytest
 from PIL import Image
 
@@ -31,6 +32,21 @@ def picture(pixels, mode=None, kind="PNG", dtype=np.uint8):
     image, out = Image.fromarray(np.array(pixels, dtype)), io.BytesIO()
     (image.convert(mode) if mode else image).save(out, kind)
     return out.getvalue()
+
+
+def saved(write, *arguments, **keywords):
+    out = io.BytesIO()
+    write(out, *arguments, **keywords)
+    return out.getvalue()
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    return saved(book.save)
 
 
 FILES = {

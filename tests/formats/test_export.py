@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import networkx as nx
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from scipy.sparse import load_npz
 
 import qldsl
+from tests.formats.samples import load, refusal, values
 from tests.support import GALLERY, HOUSE, cli, gallery
 
 NAMES = ["=SUM(A1)", '"; endmodule // <b>&', "salón\n\x1b[31m", "a-b", "a b"]
@@ -65,13 +67,50 @@ def test_npz_is_the_sparse_model(name):
 def test_graphml_is_the_state_graph():
     world = gallery("frozen-lake")
     read, own = nx.parse_graphml(world.export("graphml"), force_multigraph=True), world.to_networkx()
+    assert all(re.fullmatch(r"[\w.:-]+", node, re.ASCII) for node in read)
+    read = nx.relabel_nodes(read, dict(read.nodes(data="label")))
     assert list(read.edges(data=True)) == list(own.edges(data=True))
     assert read.nodes["(3,3)"] == own.nodes["(3,3)"] | {"label": "(3,3)", "x": 3, "y": 3}
 
 
+@pytest.mark.parametrize("format", ["npz", "graphml"])
+@pytest.mark.parametrize("path", GALLERY, ids=lambda path: path.stem)
+def test_an_export_reads_back_and_imports(tmp_path, path, format):
+    world = qldsl.load(path)
+    again = load(tmp_path, "model", world.export(format))
+    imported = qldsl.loads(cli("import", tmp_path / "model").stdout)
+    assert again.actions == world.actions and np.allclose(again.solve().Q, world.solve().Q, equal_nan=True)
+    for other in (again, imported):
+        assert (other.states, other.ends, other.discount) == (world.states, world.ends, world.discount)
+        assert sorted(other.starts) == sorted(world.starts) and (other.model.goals == world.model.goals).all()
+        assert values(other) == pytest.approx(values(world), abs=1e-6)
+
+
+def test_the_options_apply_to_an_export(tmp_path):
+    world = load(tmp_path, "model", gallery("corners").export("graphml"), start=(0, 0), goal=(2, 0), discount=0.5)
+    assert (world.starts, world.ends, world.solve().value("(0,0)")) == (["(0,0)"], ["(2,0)"], -1.5)
+
+
+def test_any_graph_in_graphml(tmp_path):
+    graph = nx.Graph()
+    graph.add_weighted_edges_from([("a", "b", 2), ("b", "c", 0), ("a", "c", 4)])
+    text = "\n".join(nx.generate_graphml(graph))
+    assert values(load(tmp_path, "g.graphml", text, goal="a")) == {"a": 0, "b": -2, "c": -2}
+    assert "not valid XML" in refusal(tmp_path, "g.graphml", text[:-20]).message
+    swelling = '<!DOCTYPE graphml [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n' + text
+    assert "entities" in refusal(tmp_path, "g.graphml", swelling).message
+
+
+@pytest.mark.parametrize(("name", "value"), [("indices", 99), ("indptr", 7), ("starts", -1), ("discount", 2)])
+def test_an_npz_whose_arrays_disagree(tmp_path, name, value):
+    arrays = dict(np.load(io.BytesIO(gallery("house").export("npz"))))
+    np.savez(tmp_path / "model.npz", **arrays | {name: np.full_like(arrays[name], value)})
+    assert f"`{name}` does not fit" in cli("solve", tmp_path / "model.npz", status=1).stderr
+
+
 def test_names_stay_text():
     shown = [name.replace("\n\x1b", "\\n\\x1b") for name in NAMES]
-    assert list(nx.parse_graphml(awkward().export("graphml"))) == shown
+    assert [label for _, label in nx.parse_graphml(awkward().export("graphml")).nodes(data="label")] == shown
     rows = list(csv.DictReader(io.StringIO(awkward().export("csv"))))
     assert {row["action"] for row in rows} == {row["next_state"] for row in rows} == {"'=SUM(A1)", *shown[1:]}
 

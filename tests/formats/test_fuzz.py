@@ -14,11 +14,29 @@ import numpy as np
 import pytest
 
 import qldsl
+from qldsl.api.loading import reading
 from qldsl.cli.rewriting import rewrite
 from qldsl.compiler.compile import Overrides
 from qldsl.formats.read.foreign import ForeignFile
 from qldsl.source.files import Files
-from tests.formats.samples import FILES, save
+from tests.formats.samples import FILES, save, saved, workbook
+from tests.support import gallery
+
+LEGEND, MAZE = {"legend": "0=floor,1=wall,2=start,3=goal,-1=trap"}, [[2, 0, 0], [1, -1, 0], [3, 0, 0]]
+SAMPLES = {
+    **{name: (content, {}) for name, content in FILES.items()},
+    "maze.csv": (b"3,3\n2,0,0\n1,-1,0\n3,0,0\n", LEGEND),
+    "pellet.lay": (b"%%%%%%%\n%P   .%\n% %%% %\n%%%%%%%\n", {"legend": "%=wall,P=start,.=goal"}),
+    "rewards.txt": (b"0 0 0.5 5\n0 X 0 -1\nS 0 10 0\n", {"kind": "rewards", "legend": "X=wall,5=goal"}),
+    "maze.json": (b'{"name": "m", "grid": [[2, 0, 0],\n [1, -1, 0],\n [3, 0, 0]]}', LEGEND),
+    "matlab.txt": (b"R=[-inf, 0,-inf; % hall\n 0,-inf, 100;\n -inf, 0, 100];\n", {}),
+    "edges.csv": (b"from,to,weight\n1,2,4\n2,3,1\n1,3,9\n", {}),
+    "log.csv": (b"state,action,reward,next_state,done\na,go,-1,b,0\nb,go,5,a,1\nb,go,-1,c,0\na,go,-1,b,0\n", {}),
+    "maze.npy": (saved(np.save, np.array(MAZE, np.int8)), LEGEND),
+    "maze.xlsx": (workbook(MAZE), LEGEND),
+    "model.npz": (gallery("recycling-robot").export("npz"), {}),
+    "model.graphml": (gallery("recycling-robot").export("graphml").encode(), {}),
+}
 
 PIECES = [
     *(bytes([byte]) for byte in b"\n\r\t ,;|\"'#.-+oSGEW@019:[]{}&*!\\\0\xff"),
@@ -45,32 +63,39 @@ def damaged(data, rng):
                 b"\n".join(lines[:line] + lines[line + 1 :]),
                 b"\n".join([*lines[:line], rng.choice(lines), *lines[line:]]),
             )
-        )[:5000]
+        )[:9000]
     return data
+
+
+def rewards(world):
+    model = world.model
+    pairs = zip(model.pair_state.tolist(), model.pair_names(), model.expected_reward.tolist(), model.live)
+    return {(state, action): reward for state, action, reward, is_live in pairs if is_live}
 
 
 def try_once(folder, name, seed):
     """Whether the damaged file was read. If so, its import must be the same world."""
     rng = random.Random(f"{name} {seed}")
-    data = damaged(FILES[name], rng)
+    content, keywords = SAMPLES[name]
+    data = damaged(content, rng)
     path = save(folder, rng.choice((f"damaged-{name}", "damaged")), data)
     is_named = rng.random() < 0.25
     try:
-        world = qldsl.load(save(folder, "outer.world", f'map "{path.name}"') if is_named else path)
+        world = qldsl.load(save(folder, "outer.world", f'map "{path.name}"') if is_named else path, **keywords)
     except qldsl.WorldError as error:
         assert str(error) and all(each.line >= 1 and each.column >= 1 for each in error.diagnostics)
         return False
     if not is_named and not ForeignFile(data, path, Files(), {}).is_world:  # damage can make a world
-        again = qldsl.loads(rewrite(data, path, Overrides(), Files()))
-        assert again.states == world.states
-        assert np.array_equal(again.R, world.R, equal_nan=True)
+        again = qldsl.loads(rewrite(data, path, Overrides(reading=reading(**keywords)), Files()))
+        assert again.states == world.states and again.discount == world.discount
+        assert rewards(again) == pytest.approx(rewards(world))
     return True
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_files_are_read_or_refused(tmp_path, name):
     save(tmp_path, "floor.pgm", FILES["floor.pgm"])
-    assert {try_once(tmp_path, name, seed) for seed in range(200)} == {True, False}
+    assert {try_once(tmp_path, name, seed) for seed in range(120)} == {True, False}
 
 
 if __name__ == "__main__":

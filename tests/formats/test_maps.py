@@ -32,6 +32,7 @@ from tests.formats.samples import (
 from tests.support import HOUSE, cli
 
 TEXTS = {"terrain.map": MOVING_AI, "blocks.txt": BLOCK_MAZE, "posts.txt": POST_MAZE, "floor.yaml": ROS}
+GOALLESS = ("terrain.map", "floor.yaml", "floor.pgm", "plan.png")
 
 
 @pytest.fixture
@@ -93,7 +94,9 @@ def test_an_unmarked_exit_is_no_sign_of_a_cut_once_the_goal_is_given(tmp_path):
     ],
 )
 def test_files_as_people_save_them(folder, name, change):
-    assert values(load(folder, "ré sumé", change(TEXTS[name]))) == values(qldsl.load(folder / name))
+    goal = qldsl.load(folder / name).states[-1] if name in GOALLESS else None
+    changed, clean = load(folder, "ré sumé", change(TEXTS[name]), goal=goal), qldsl.load(folder / name, goal=goal)
+    assert values(changed) == values(clean)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +138,9 @@ def test_refusals_give_the_place_and_the_cause(folder, text, line, cause):
         (ROS, PGM, "(0,0) (1,0) (1,1) (2,1)"),
         (ROS.replace("negate: 0", "negate: true"), PGM, "(2,0)"),
         (ROS.replace("0.196", "0.2"), picture([[204, 203]]), "(0,0)"),
-        (ROS + "mode: raw\n", picture([[0, 100, 255]]), "(0,0)"),
+        (ROS + "mode: raw\n", picture([[0, 1, 19, 100, 255]]), "(0,0)"),
+        (ROS.replace("negate: 0", "negate: 1") + "mode: raw\n", picture([[255, 0]]), "(1,0)"),
+        (ROS, picture([[[255, 255, 90], [255, 120, 255]]]), "(1,0)"),
         (ROS, b"P2 3 1 15 15 0 14", "(0,0) (2,0)"),
         (ROS, picture([[65535, 300]], dtype=np.uint16), "(0,0)"),
         (ROS, picture([[[255, 255], [255, 0], [205, 255]]]), "(0,0)"),
@@ -187,12 +192,24 @@ def test_a_missing_extra_names_its_command(folder, monkeypatch, module, name):
 def test_import_and_standard_input_give_the_same_world(folder, monkeypatch, name):
     monkeypatch.chdir(folder)
     states = qldsl.load(name).states
-    for options in ([], ["--from", states[0], "--to", states[1], "--discount", "0.75"]):
+    for options in ([], ["--from", states[0], "--to", states[1], "--discount", "0.75"])[name in GOALLESS :]:
         cli("import", name, "-o", "out.world", *options)
         shown = ["--format", "csv", "--show", "values,q,path"]
         direct = cli("solve", name, *shown, *options).stdout
         assert cli("solve", "out.world", *shown).stdout == direct
         assert cli("solve", "-", *shown, *options, stdin=FILES[name]).stdout == direct
+
+
+@pytest.mark.parametrize("name", GOALLESS)
+def test_a_map_with_no_goal_can_be_looked_at_but_not_solved(folder, name):
+    for command in ("solve", "run", "trace", "compare"):
+        result = cli(command, folder / name, status=1)
+        assert "--to" in result.stderr and not result.stdout
+    assert "--to" in cli("check", folder / name).stderr and "no goal yet" in cli("import", folder / name).stdout
+    world = qldsl.load(folder / name)
+    assert world.export("csv").count("\n") > len(world.states)
+    with pytest.raises(qldsl.WorldError, match="goal="):
+        world.solve()
 
 
 def test_import_spares_its_inputs(folder):

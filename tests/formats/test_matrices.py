@@ -66,7 +66,7 @@ def test_every_layout_reads_alike(tmp_path, text, rooms, change):
     ],
 )
 def test_empty_cells_and_spellings(tmp_path, text, expected):
-    assert np.array_equal(load(tmp_path, "r.csv", text).R, expected, equal_nan=True)
+    assert np.array_equal(load(tmp_path, "r.csv", text, kind="matrix").R, expected, equal_nan=True)
 
 
 @pytest.mark.parametrize(
@@ -87,17 +87,37 @@ def test_empty_cells_and_spellings(tmp_path, text, expected):
     ],
 )
 def test_refusals_give_the_place_and_the_cause(tmp_path, text, line, cause):
-    diagnostic = refusal(tmp_path, "r.csv", text)
+    diagnostic = refusal(tmp_path, "r.csv", text, kind="matrix")
     assert cause in diagnostic.message and diagnostic.line == line
 
 
 @pytest.mark.parametrize("text", ["-1,5\n,9\n", "-1,5\n-3,9\n"])
 def test_a_doubtful_minus_one_needs_the_option(tmp_path, text):
     path = save(tmp_path, "r.csv", text)
-    assert "--missing empty" in cli("solve", path, status=1).stderr
+    assert "--missing empty" in cli("solve", path, "--as", "matrix", status=1).stderr
     assert "reward -1" in cli("import", path, "--missing", "empty").stdout
     assert "reward -1" not in cli("import", path, "--missing", "-1").stdout
     assert qldsl.load(path, missing="empty").R[0, 0] == -1 and not qldsl.load(path, missing=-1).allowed[0, 0]
+
+
+@pytest.mark.parametrize(
+    "text", [",a,b,c,d\na,0,1,0,0\nb,1,0,1,0\nc,0,1,0,1\nd,0,0,1,1000\n", ",a,b,c\na,0,2,3\nb,2,0,9\nc,0,4,0\n"]
+)
+def test_a_doubtful_zero_needs_the_option(tmp_path, text):
+    hint = refusal(tmp_path, "r.csv", text).hint
+    assert "--missing 0" in hint and "--missing empty" in hint
+    assert load(tmp_path, "r.csv", text, missing="empty").allowed.all()
+    assert not load(tmp_path, "r.csv", text, missing=0).allowed[0, 0]
+    with pytest.raises(qldsl.WorldError, match="missing="):
+        qldsl.from_matrix([[0, 5], [0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("own", "goal"), [((0, -1, -1), 2), ((1, -1, -1), 2), ((0, 0, 0), 2), ((100, -1, -1), 0), ((-1, -1, 0), 2)]
+)
+def test_a_room_that_pays_to_enter_beats_a_mere_door_to_itself(own, goal):
+    world = qldsl.from_matrix([[own[0], 0, -1], [0, own[1], 100], [-1, 0, own[2]]])
+    assert np.flatnonzero(world.model.goals).tolist() == [goal]
 
 
 def test_another_goal_changes_no_reward():

@@ -6,6 +6,8 @@ import gymnasium
 import networkx as nx
 import numpy as np
 import pytest
+from gymnasium import wrappers
+from gymnasium.envs.toy_text import FrozenLakeEnv
 
 import qldsl
 from tests.formats.samples import TRANSITIONS, load, values
@@ -97,6 +99,44 @@ def test_transitions():
     assert qldsl.from_transitions(rows, goal="pit").model.ends.tolist() == [False, False, True, True]
     thirds = np.array([(0, 0, 1 / 3, state, 3) for state in (1, 2, 3)], np.float32).tolist()
     assert qldsl.from_transitions(thirds).solve().value(0) == pytest.approx(3)
-    for wrong, cause in ((rows[1:], "`go` at `a` sum to 0.5"), ([(1, 2)], "row 0"), ([], "no transitions")):
+    for wrong, cause in ((rows[1:], "`go` at `a` sum to 0.5"), ([(1, 2)], "2 columns"), ([], "no transitions")):
         with pytest.raises(qldsl.WorldError, match=cause):
             qldsl.from_transitions(wrong)
+
+
+class Doubled(gymnasium.Wrapper):
+    def step(self, action):
+        state, reward, *rest = self.env.step(action)
+        return state, 2 * reward, *rest
+
+
+class Bonus(FrozenLakeEnv):
+    def step(self, action):
+        state, reward, *rest = super().step(action)
+        return state, reward + 1, *rest
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda env: wrappers.TransformReward(env, lambda reward: -reward), "`TransformReward` changes rewards"),
+        (lambda env: wrappers.TimeLimit(wrappers.ClipReward(env, 0, 0.5), 9), "`ClipReward` changes rewards"),
+        (lambda env: wrappers.TransformAction(env, lambda action: 3 - action, None), "changes actions"),
+        (wrappers.FlattenObservation, "changes observations"),
+        (wrappers.NormalizeReward, "`NormalizeReward`"),
+        (Doubled, "`Doubled` has its own `step`"),
+        (lambda env: Bonus(), "`Bonus` has a `step` of its own"),
+        (lambda env: make("Taxi", fickle_passenger=True), "fickle_passenger"),
+    ],
+)
+def test_an_environment_that_departs_from_its_table_is_refused(change, cause):
+    with pytest.raises(qldsl.UsageError, match=cause):
+        qldsl.from_gymnasium(change(make("FrozenLake")))
+
+
+@pytest.mark.parametrize("schedule", [(1, 0, 0), (0, 0, -1), (0, 1, 0), (1, 1, -1)])
+def test_a_lakes_holes_are_no_goals(schedule):
+    env = wrappers.RecordEpisodeStatistics(gymnasium.Wrapper(make("FrozenLake", reward_schedule=schedule)))
+    world = qldsl.from_gymnasium(env, discount=0.9)
+    assert np.flatnonzero(world.model.goals).tolist() == [15] and world.ends == ["5", "7", "11", "12", "15"]
+    assert pytest.approx(value_iteration(env.unwrapped.P, 0.9), abs=1e-7) == world.solve().V

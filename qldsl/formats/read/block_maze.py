@@ -10,6 +10,7 @@ from qldsl.formats.read.roles import grid_statements
 from qldsl.syntax import statements as st
 
 _CAPTION = re.compile(r"[^#]*[^#.SEGseg\s][^#]*|\s*#+\s+[^#]*[^\W\d]{3}[^#]*")
+_PROSE = re.compile(r"[a-z]{2}|^\d+\W+\d+$|^[-=]+$")
 _CAPITALS = str.maketrans("seg", "SEG")
 
 
@@ -38,5 +39,5 @@ def _without_captions(lines: list[Line]) -> list[Line]:
 
 
 def _is_caption(text: str, width: int) -> bool:
-    is_mistyped_row = len(text) == width and text.count(".") > len(text) / 3
+    is_mistyped_row = len(text) == width and (text.count(".") > width / 3 or not _PROSE.search(text))
     return not is_mistyped_row and bool(_CAPTION.fullmatch(text[:200])) and "#" not in text[200:]

@@ -47,7 +47,9 @@ def read(given: Given, sheet: Sheet, records: Records | None) -> list[st.Stateme
     is_sure = marked(len(names), np.array([room[name] for name in [*sources, given.goal] if name in room]))
     check_spellings(names, is_sure, lambda state: rows[targets.index(names[state])].span)
     back = [(b, a, reward) for a, b, reward in edges] if given.both_ways else []
-    return door_statements(names, [*edges, *back], are_costs="cost" in columns and given.goal is not None)
+    return door_statements(
+        names, [*edges, *back], are_costs="cost" in columns and (given.goal, given.named) != (None, None)
+    )
 
 
 def door_statements(names: Sequence[str], edges: Iterable[Edge], are_costs: bool) -> list[st.Statement]:
@@ -76,14 +78,15 @@ def _columns(records: Records, is_asked: bool) -> dict[str, int]:
     first = records.header or records.rows[0]
     names = first.cells[: first.extent]
     found = headings.roles(names) if records.header else {}
-    columns = {role: found[role] for role in ("state", "next_state", "reward", "cost") if role in found}
+    columns = {role: column for role, column in found.items() if role in ("state", "next_state", "reward", "cost")}
     if not {"state", "next_state"} <= columns.keys():
         paid = {role: column for role, column in columns.items() if role in ("reward", "cost") and column > 1}
         ends = [column for column, name in enumerate(names) if name and column not in paid.values()]
         if len(ends) < 2:
             raise Misread("an edge needs two columns, for its ends", "write it like `hall,garden,4`", first.span)
         columns = {"state": ends[0], "next_state": ends[1], **paid}
-    weights = [columns[role] for role in ("reward", "cost") if role in columns]
+    weights = [column for column, name in enumerate(names) if headings.roles([name]).keys() & {"reward", "cost"}]
+    weights = weights if columns.keys() & {"reward", "cost"} else []
     if not weights:
         free = (column for column, name in enumerate(names) if name and column not in columns.values())
         weights = [column for column in free if records.is_numeric(column) and names[column].lower() != "id"]

@@ -32,9 +32,8 @@ def check_table_is_true(env: Any) -> None:
         env = env.env
     if getattr(inner, "fickle_passenger", False) and getattr(inner, "fickle_probability", 1):
         raise UsageError("with `fickle_passenger`, Taxi changes the destination in a way that its `P` table omits")
-    if any(map(_is_gymnasiums, _owners(type(inner), "step")[1:-1])) and not _is_gymnasiums(
-        _owners(type(inner), "step")[0]
-    ):
+    own, *inherited = _owners(type(inner), "step") or [object]
+    if not _is_gymnasiums(own) and any(".envs." in base.__module__ and _is_gymnasiums(base) for base in inherited):
         raise UsageError(
             f"`{type(inner).__name__}` has a `step` of its own, which the `P` table that it inherits may not show; "
             "to read the table all the same, give `types.SimpleNamespace(P=env.unwrapped.P)`"

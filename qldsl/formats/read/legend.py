@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-
 from qldsl.formats.read.sheet import without_point
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed, normal

@@ -41,6 +41,7 @@ class Doubt(NamedTuple):
 def read(given: Given, sheet: Sheet) -> list[st.Statement] | Doubt:
     is_asked = given.kind == "matrix" or given.missing is not None
     square = None
+    _check_size([row for row in sheet.rows if row.extent])
     try:
         square = _find_square(sheet)
         _check_shape(square)
@@ -67,7 +68,6 @@ def _looks_marked(sheet: Sheet, square: _Square) -> bool:
 
 def _find_square(sheet: Sheet) -> _Square:
     rows = [row for row in sheet.rows if row.extent]
-    _check_size(rows)
     if len(rows) > 2 and rows[0].extent <= 2 and gives_size(rows[0].text, len(rows) - 1, len(rows) - 1):
         del rows[0]
     numeric = [index for index, row in enumerate(rows) if _holds_rewards(sheet, row)]

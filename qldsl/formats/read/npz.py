@@ -44,12 +44,9 @@ def _exported(arrays: dict[str, NDArray[Any]]) -> Process:
     for name in ("goals", "ends"):
         _require(name, len(arrays[name]) == n_states)
     pair = np.arange(n_pairs, dtype=np.int32).repeat(np.diff(firsts).astype(np.int32))
-    columns = (
-        *(arrays[name] for name in ("R", "state", "action")),
-        arrays["states"].tolist(),
-        arrays["actions"].tolist(),
-    )
-    process = toolboxes.from_entries(shape, (pair, landing.astype(np.int32), chance.astype(float)), *columns)
+    entries = pair, landing.astype(np.int32), chance.astype(float)
+    names = arrays["states"].tolist(), arrays["actions"].tolist()
+    process = toolboxes.from_entries(shape, entries, arrays["R"], arrays["state"], arrays["action"], *names)
     return process._replace(ends=arrays["ends"].copy(), goals=arrays["goals"].copy(), starts=starts.astype(np.int32))
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qldsl.formats.read import rooms
 from qldsl.formats.read.reading import WHOLE, Misread, Offsets
@@ -208,21 +209,21 @@ def _model(
 
     # Every state needs a pair. An end shows the first actions. A state that a log never leaves stays, at its worst.
     rowless = ~marked(size, process.state)
-    shown = [STAY] if doors_only else first_action + np.flatnonzero(np.bincount(process.action, minlength=1))
-    shown = shown[:_SHOWN_AT_ENDS] if len(shown) else [STAY]
+    used = (first_action + np.flatnonzero(np.bincount(process.action, minlength=1))[:_SHOWN_AT_ENDS]).tolist()
+    shown = used if used and not doors_only else [STAY]
     idle, stuck = np.flatnonzero(rowless & ends).repeat(len(shown)), np.flatnonzero(rowless & ~ends)
     stay = first_action + actions.index(MOVES[STAY]) if MOVES[STAY] in actions else STAY
     state = np.concatenate([process.state, idle, stuck], dtype=np.int32)
     order = np.argsort(state, kind="stable")
-    action, next_state, chance, reward = (
-        np.concatenate(parts, dtype=kind)[order]
-        for kind, *parts in (
-            (np.int32, process.action + first_action, np.resize(shown, len(idle)), np.full(len(stuck), stay)),
-            (np.int32, process.next_state, idle, stuck),
-            (float, process.chance, np.ones(len(idle) + len(stuck))),
-            (float, process.reward, np.zeros(len(idle)), np.full(len(stuck), process.reward.min(initial=0.0))),
-        )
-    )
+
+    def joined(kind: type, *parts: Any) -> NDArray[Any]:
+        return np.concatenate(parts).astype(kind, copy=False)[order]
+
+    worst = process.reward.min(initial=0.0)
+    action = joined(np.int32, process.action + first_action, np.resize(shown, len(idle)), np.full(len(stuck), stay))
+    next_state = joined(np.int32, process.next_state, idle, stuck)
+    chance = joined(float, process.chance, np.ones(len(idle) + len(stuck)))
+    reward = joined(float, process.reward, np.zeros(len(idle)), np.full(len(stuck), worst))
     state = state[order]
     firsts = np.flatnonzero(np.diff(state, prepend=-1) | np.diff(action, prepend=-1))
     plain = PlainReward(0.0 if (reward > 0).any() else -1.0, "step")

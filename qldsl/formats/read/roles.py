@@ -77,7 +77,9 @@ def _check_explained(grid: SymbolGrid, counts: Counter[str], given: Given, expla
         raise unknown_format()
     first, few = next(symbol for symbol in counts if symbol in strange), list(strange)[: legends.MOST_SYMBOLS]
     if given.named is None:
-        hint = f"give `{legends.template(few, given.legend or {})}`, where {legends.FILL_IN}; in Python, `legend=`"
+        dots = {".": "floor"} if "." in counts and " " in counts else {}  # beside spaces, dots may be more than floor
+        option = legends.template(few, {**dots, **(given.legend or {})})
+        hint = f"give `{option}`, where {legends.FILL_IN}; in Python, `legend=`"
     else:
         hint = f"add a line such as `obstacle {written(first)}` or `floor {written(first)}`"
     if given.kind != "rewards" and first in grid.numbers:

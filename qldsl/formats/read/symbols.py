@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from qldsl.formats.read.brackets import is_bracketed
 from qldsl.formats.read.drawings import drawn_rows
 from qldsl.formats.read.grids import SIZE, check_size, gives_size
 from qldsl.formats.read.legend import USUAL
-from qldsl.formats.read.reading import WHOLE, Given, Line, Misread, Offsets, filled_lines
+from qldsl.formats.read.reading import WHOLE, Given, Line, Misread, Offsets, filled_lines, unknown_format
 from qldsl.formats.read.sheet import Row, Sheet, label, without_point
 from qldsl.support.words import counted, normal
 
@@ -35,7 +35,7 @@ class SymbolGrid(NamedTuple):
 def read(given: Given) -> SymbolGrid:
     known = {*(given.legend or ()), *(given.named or ())}
     sheet = _sheet(given, known)
-    return _separated(sheet, known) if sheet else drawn(given, drawing_lines(given, known))
+    return _separated(sheet, known, given.legend or {}) if sheet else drawn(given, drawing_lines(given, known))
 
 
 def is_drawing(given: Given) -> bool:
@@ -73,15 +73,17 @@ def _is_size(text: str, width: int, height: int) -> bool:
 
 
 def _body(rows: Sequence[Sequence[str]], known: Set[str]) -> slice:
-    """A caption is not as wide as the middle row, and has words in letters that the grid does not use."""
+    """A caption is unlike the middle row, and has words in letters that the grid does not use."""
     middle = rows[len(rows) // 2]
     letters = set("".join([*middle, *known, *USUAL]))
+    is_plain = not any(map(_WORD.search, middle))
 
     def is_caption(row: Sequence[str]) -> bool:
         text = "".join(row)[:999]
         strange = {character for character in text if character.isalpha()} - letters
         is_worded = len(strange) > 2 or (len(strange) > 1 and " " in text.strip()) or text.startswith("sep=")
-        return len(row) != len(middle) and is_worded and bool(_WORD.search(text))
+        is_apart = len(row) != len(middle) or (is_plain and all(len(cell) > 2 and cell[0].isalpha() for cell in row))
+        return is_apart and is_worded and bool(_WORD.search(text))
 
     first = next(index for index, row in enumerate(rows) if not is_caption(row))
     return slice(first, next(stop for stop in range(len(rows), 0, -1) if not is_caption(rows[stop - 1])))
@@ -109,17 +111,20 @@ def _sheet(given: Given, known: Set[str]) -> Sheet | None:
     return Sheet(given.text, " ") if all(map(_NUMBER.fullmatch, long)) or not is_drawn else None
 
 
-def _separated(sheet: Sheet, known: Set[str]) -> SymbolGrid:
+def _separated(sheet: Sheet, known: Set[str], legend: Mapping[str, str]) -> SymbolGrid:
     filled = [row for row in sheet.rows if row.extent]
     if not filled:
-        raise Misread("this table is empty")
+        raise unknown_format() if sheet.rows == [] else Misread("this table is empty")
     words = [" ".join(filter(None, row.cells)) for row in filled]
     body = filled[_body([[cell + " " for cell in text.split()] for text in words], known)]
     size = body[0] if len(body) > 1 and _has_size(body, known) else None
     body = body[size is not None :]
     above = max((row.offset for row in filled if row.offset < body[0].offset), default=-1)
     below = min((row.offset for row in filled if row.offset > body[-1].offset), default=sheet.rows[-1].offset + 1)
-    rows, columns = _frame([row for row in sheet.rows if above < row.offset < below], body)
+    used = set(chain.from_iterable(row.cells for row in body)) - {""}
+    roles = {**USUAL, **legend}
+    has_floor = any(roles.get(cell) == "floor" or (cell not in roles and sheet.is_number(cell)) for cell in used)
+    rows, columns = _frame([row for row in sheet.rows if above < row.offset < below], body, has_floor)
     check_size(len(columns), len(rows))
     cells = [[row.cells[column] for column in columns] for row in rows]
     symbol_of = {cell: without_point(label(cell)) or " " for cell in dict.fromkeys(chain.from_iterable(cells))}
@@ -147,7 +152,7 @@ def _has_size(rows: list[Row], known: Set[str]) -> bool:
     return False
 
 
-def _frame(rows: list[Row], body: list[Row]) -> tuple[list[Row], Sequence[int]]:
+def _frame(rows: list[Row], body: list[Row], has_floor: bool) -> tuple[list[Row], Sequence[int]]:
     """The rows and columns that are cells: not a spreadsheet's margins, nor the numbers along a DataFrame's sides."""
     width = Counter(len(row.cells) for row in reversed(body)).most_common(1)[0][0]
     for index, row in enumerate(body):
@@ -159,7 +164,7 @@ def _frame(rows: list[Row], body: list[Row]) -> tuple[list[Row], Sequence[int]]:
     across, down = [body[0].cells[column] for column in columns], [row.cells[columns[0]] for row in body]
     if not across[0] and _are_indices(across[1:]) and _are_indices(down[1:]):
         return body[1:], range(columns[0] + 1, columns[-1] + 1)
-    if all(row.cells[column] for row in body for column in columns):
+    if has_floor and all(row.cells[column] for row in body for column in columns):
         return body, columns
     return [row for row in rows if len(row.cells) >= width], range(width)  # empty cells are floor
 

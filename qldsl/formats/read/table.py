@@ -1,5 +1,6 @@
 """Decides what a table is: from what the user says, or from evidence, and never by guessing."""
 
+import re
 import shlex
 
 from qldsl.formats.read import block_maze, edges, headings, legend, matrix_csv, symbols, transitions_csv
@@ -9,6 +10,8 @@ from qldsl.formats.read.reading import KINDS, WHAT_IS_READ, Given, Misread, unkn
 from qldsl.formats.read.roles import described, grid_statements
 from qldsl.formats.read.sheet import Sheet
 from qldsl.syntax import statements as st
+
+_WORD = re.compile(r"([a-z])(?!\1)([a-z])(?!\1|\2)[a-z]")
 
 
 def read(given: Given) -> tuple[str, list[st.Statement] | Process]:
@@ -50,11 +53,11 @@ def _unasked(given: Given, sheet: Sheet, doubt: Doubt) -> list[st.Statement]:
         raise doubt.fault or (error if is_numeric or _is_maze(given.text) else unknown_format()) from None
     counts, height, width = grid.counts, len(grid.rows), len(grid.rows[0])
     strange = {symbol: count for symbol, count in sorted(counts.items()) if symbol not in legend.USUAL}
-    if not strange:
-        return grid_statements(grid, given)
     is_drawing, are_few = isinstance(grid.rows[0], str), len(strange) <= legend.MOST_SYMBOLS
-    if is_drawing and not (are_few and _is_maze(given.text)):
+    if is_drawing and strange and not (are_few and _is_maze(given.text)):
         raise unknown_format()
+    if not strange or (is_drawing and not doubt.could_be):
+        return grid_statements(grid, given)  # which asks for a legend if it needs one
     readings = {"--as matrix": KINDS["matrix"]} if doubt.could_be else {}
     if are_few:
         readings[f"--as grid {legend.template(strange, {})}"] = f"a maze, where {legend.FILL_IN}"
@@ -75,7 +78,8 @@ def _is_maze(text: str) -> bool:
     lines = [line.rstrip() for line in text[:100_000].split("\n") if line.strip()]
     alike = [line for line in lines if len(line) == len(lines[len(lines) // 2])]
     drawing = "".join(alike)
-    return 2 * len(alike) > len(lines) and len(set(drawing)) <= min(legend.MOST_SYMBOLS, 0.8 * len(drawing))
+    are_few = len(set(drawing)) <= min(legend.MOST_SYMBOLS, 0.8 * len(drawing))
+    return 2 * len(alike) > len(lines) and are_few and 2 * sum(map(bool, map(_WORD.search, alike))) < len(alike)
 
 
 def _question(given: Given, holding: str, readings: dict[str, str], doubt: Doubt, is_foreign: bool = False) -> Misread:

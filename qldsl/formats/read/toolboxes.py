@@ -45,8 +45,8 @@ def from_entries(
     empty = np.flatnonzero(~marked(n_pairs, pair))  # they must sum to 1 too
     pair, landing, chance = np.append(pair, empty), np.append(landing, state[empty]), np.append(chance, 0.0 * empty)
     columns = state[pair], action[pair].astype(np.int32), chance, landing.astype(np.int32), reward.ravel()[pair]
-    names = _names(states, n_states, "state"), _names(actions, len(actions), "action")
-    return _with_ends(Process(*names, *columns), is_expected=True)
+    process = Process(_names(states, n_states, "state"), _names(actions, len(actions), "action"), *columns)
+    return _with_ends(process, is_expected=True)
 
 
 def from_matrices(P: Any, R: Any, convention: str | None, states: Names, actions: Names) -> Process:

@@ -8,17 +8,20 @@ from numpy.typing import NDArray
 from qldsl.model.layout import DOWN, RIGHT
 from qldsl.model.model import Model
 from qldsl.model.rows import Ints
+from qldsl.render.picture import bitmap, palette
 from qldsl.render.text.maps import draw_map, end_mark
 from qldsl.support.words import listed, printable
 
-_PAGE, _FLOOR, _OBSTACLE, _PORTAL, _LOCK, _ITEM, _GOAL, _TRAP, _AGENT = range(9)
-_COLOURS = np.array(
-    [
-        (255, 255, 255), (238, 238, 232), (50, 54, 62), (204, 121, 167), (150, 120, 90),
-        (240, 200, 60), (0, 158, 115), (213, 94, 0), (0, 90, 200),
-    ],
-    np.uint8,
-)  # fmt: skip
+_HUES = {
+    **bitmap._KINDS,
+    "rule": palette.RULE,
+    "agent": palette.BEST,
+    **{f"variable {index}": hue for index, hue in enumerate((palette.PATH, palette.PORTAL_INK, palette.WIND))},
+}
+_KIND = {kind: np.uint8(index) for index, kind in enumerate(_HUES)}
+_COLOURS = np.array([list(bytes.fromhex(hue[1:])) for hue in _HUES.values()], np.uint8)
+_VARIABLE_KINDS = [index for kind, index in _KIND.items() if kind.startswith("variable")]
+_GAUGE, _LEAST_WIDTH, _LEAST_SLOT = 16, 96, 4
 _SIDE, _LARGEST_TILE = 512, 48
 
 
@@ -42,36 +45,64 @@ def as_text(model: Model, state: int) -> str:
 
 
 def as_pixels(model: Model, state: int) -> NDArray[np.uint8]:
-    """A tile for each cell, then one for each room in order, and a disc for the agent."""
+    """A tile for each cell and then each room, a disc for the agent, and below them a gauge for each variable."""
     layout, rooms = model.layout, model.layout.rooms.count
     width = max(layout.grid.width, math.ceil(math.sqrt(rooms)) if not layout.n_cells else 1)
     height = layout.grid.height + math.ceil(rooms / width)
-    tiles = np.full(width * height, _PAGE, np.uint8)
+    tiles = np.full(width * height, _KIND["blank"], np.uint8)
     tiles[: layout.n_places] = np.roll(_kinds(model, state), -rooms)
     side = min(max(_SIDE // max(width, height), 1), _LARGEST_TILE)
     pixels = np.repeat(np.repeat(tiles.reshape(height, width), side, 0), side, 1)
     by_tile = pixels.reshape(height, side, width, side).swapaxes(1, 2)
     if side >= 4:
-        by_tile[:, :, -1, :] = by_tile[:, :, :, -1] = _PAGE
+        by_tile[:, :, -1, :] = by_tile[:, :, :, -1] = _KIND["rule"]
         walls, thick = layout.walls.reshape(layout.grid.height, width), max(side // 12, 1)
-        by_tile[: len(walls), :, :, -thick:][walls >> RIGHT & 1 == 1] = _OBSTACLE
-        by_tile[: len(walls), :, -thick:, :][walls >> DOWN & 1 == 1] = _OBSTACLE
+        by_tile[: len(walls), :, :, -thick:][walls >> RIGHT & 1 == 1] = _KIND["wall"]
+        by_tile[: len(walls), :, -thick:, :][walls >> DOWN & 1 == 1] = _KIND["wall"]
+
+    def tile(place: int) -> NDArray[np.uint8]:
+        return by_tile[divmod((place - rooms) % layout.n_places, width)]
+
     across = np.arange(side) - (side - 1) / 2
-    disc = np.hypot(across, across[:, None]) <= max(side * 0.32, 0.75)
-    by_tile[divmod((int(model.state_place[state]) - rooms) % layout.n_places, width)][disc] = _AGENT
-    return _COLOURS[pixels]
+    tile(int(model.state_place[state]))[np.hypot(across, across[:, None]) <= max(side * 0.32, 0.75)] = _KIND["agent"]
+    variables, layer, gauges = model.layers.variables, int(model.state_layer[state]), []
+    padding = max(_LEAST_WIDTH - pixels.shape[1], 0) if variables else 0
+    for index, variable in enumerate(variables):
+        value, kind = model.layers.value(layer, index), _VARIABLE_KINDS[index % len(_VARIABLE_KINDS)]
+        gauges.append(_gauge(value, len(variable.values), pixels.shape[1] + padding, kind))
+        if side >= 8 and (place := _named_place(model, variable.values[value])) is not None:
+            near, far = slice(1, side // 4 + 1), slice(-2 - side // 4, -2)  # a corner for each variable
+            tile(place)[(near, far)[index // 2 % 2], (near, far)[index % 2]] = kind
+    return _COLOURS[np.vstack([np.pad(pixels, ((0, 0), (0, padding)), constant_values=_KIND["blank"]), *gauges])]
+
+
+def _gauge(value: int, count: int, width: int, kind: np.uint8) -> NDArray[np.uint8]:
+    """A slot for each value, with the present one filled; or if they do not fit, a slot for each binary digit."""
+    digits = np.arange((count - 1).bit_length())[::-1]
+    is_filled = np.arange(count) == value if count * _LEAST_SLOT <= width else value >> digits & 1 == 1
+    pitch = min(width // len(is_filled), 2 * _GAUGE)
+    slots = np.where(is_filled, kind, _KIND["rule"]).repeat(pitch)
+    slots[::pitch] = _KIND["floor"]
+    gauge = np.full((_GAUGE, width), _KIND["floor"])
+    gauge[3:-1, : len(slots)] = slots
+    return gauge
+
+
+def _named_place(model: Model, value: str) -> int | None:
+    """A value such as `R` may name a place. A number, such as a battery's level, is not taken for a room's."""
+    return None if value.isdecimal() else model.layout.find(value)
 
 
 def _kinds(model: Model, state: int) -> NDArray[np.uint8]:
     layout, states = model.layout, _layer(model, state)
-    kinds = np.where(layout.obstacles, np.uint8(_OBSTACLE), np.uint8(_FLOOR))
+    kinds = np.where(layout.obstacles, _KIND["obstacle"], _KIND["floor"])
     for entrances, _ in layout.portals:
-        kinds[entrances] = _PORTAL
+        kinds[entrances] = _KIND["portal"]
     for locked in layout.locks:
-        kinds[locked] = _LOCK
-    kinds[_lying(model, state)] = _ITEM
-    kinds[model.state_place[states[model.ends[states]]]] = _TRAP
-    kinds[model.state_place[states[model.goals[states]]]] = _GOAL
+        kinds[locked] = _KIND["lock"]
+    kinds[model.state_place[states[model.ends[states]]]] = _KIND["trap"]
+    kinds[model.state_place[states[model.goals[states]]]] = _KIND["goal"]
+    kinds[_lying(model, state)] = _KIND["item"]
     return kinds
 
 

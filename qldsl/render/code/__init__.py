@@ -1,0 +1,1 @@
+"""A policy as source code, to run on a robot."""
