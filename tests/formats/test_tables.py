@@ -38,6 +38,7 @@ CONTAINERS = {
     "captions": "Maze of the week\n\n" + joined(" ") + "drawn by Kim\n",
     "spreadsheet": "\ufeffFloor plan,,,,,\r\n,,,,,\r\n" + joined(",", [["", *row, ""] for row in MAZE], "\r\n"),
     "pandas": ",0,1,2,3\n" + joined(",", [[index, *row] for index, row in enumerate(MAZE)]),
+    "R": '"","V1","V2","V3","V4"\n' + joined(",", [[f'"{index}"', *row] for index, row in enumerate(MAZE, 1)]),
     "floats": saved(np.savetxt, MAZE),
     "json": json.dumps(MAZE),
     "json object": json.dumps({"name": "m", "size": [3, 4], "level": {"grid": MAZE}}, indent=2),
@@ -117,6 +118,15 @@ def test_a_damaged_matrix_is_asked_about_with_its_fault(tmp_path):
         ("go,-1,end\n10,10,10\n", "-1=?,10=?,end=?,go=?", "-1=wall,10=floor,go=start,end=goal", 4),
         ("AGS\nGGB\n", "A=?,B=?", "A=start,B=goal,G=floor,S=wall", 3),
         ("A #\n##B\n", "A=?,B=?", "A=start,B=goal,#=floor,space=wall", 3),
+        ("2,2\n2,0\n1,3\n", "0=?,1=?,2=?,3=?", LEGEND, 2),
+        (
+            "wall wall wall\nstart free goal\n",
+            "free=?,goal=?,start=?,wall=?",
+            "wall=wall,start=start,free=floor,goal=goal",
+            2,
+        ),
+        ("XXXXX\nS...G\nXXXXX\n", "X=?", "X=wall", 4),
+        ("█████\n█A B█\n█████\n", "A=?,B=?", "A=start,B=goal", 2),
         ("S,,X\nX,,G\n", "X=?", "X=Obstacle", 3),
         ("S=G\n...\n", "==?", "==wall", 4),
         ("🐭⬛🧀\n⬜⬜⬜\n", "⬛=?,⬜=?,🐭=?,🧀=?", "🐭=start,⬛=wall,🧀=goal,⬜=floor", 4),
@@ -188,6 +198,11 @@ def test_a_grid_of_rewards(tmp_path):
     ]
 
 
+def test_where_steps_cost_pushing_at_a_wall_is_not_free(tmp_path):
+    world = load(tmp_path, "far.txt", "-1\n" * 30 + "10\n", kind="rewards", legend="10=goal")
+    assert world.solve().value((0, 0)) == -19 and not world.warnings
+
+
 @pytest.mark.parametrize("origin", ["", "origin bottom-left (1, 1)"])
 def test_each_number_is_paid_on_entering_its_cell(tmp_path, origin):
     rewards = np.random.default_rng(0).integers(-400, 1, (15, 20)) / 8
@@ -229,6 +244,8 @@ def bomb(name, size):
     [
         (joined(",")[:-5], 3, "row 3 of the grid has 2 cells"),
         ("9,4\n" + joined(","), 1, "seems to give the size"),
+        ("about " + joined(","), 1, "`about 2` (once)"),
+        ("about " + joined(" "), 1, "row 1"),
         (joined(",").replace("3", "7"), 3, "`7` (once)"),
         (json.dumps({"walls": MAZE, "heights": MAZE}), 1, "`walls` and `heights`"),
         ('{"grid":\n [[0, 1]\n [2, 3]]}', 3, "not valid JSON"),

@@ -14,7 +14,7 @@ Found = list[tuple[list[str], Offsets]]
 _STRING = r""""(?:\\.|[^"\\\n])*+"|(?<![\]\w])'[^'\n]*+'"""
 _PREAMBLE = r"\s*+(?:[%#]|//|import |from \S+ import |clear\b|clc\b|\w+ *= *[-\d.]).*+"
 _OPENING = re.compile(rf"(?:{_PREAMBLE})*+\s*+(?P<name>[\w.]+ *=\s*)?(?:[\w.]+\(\s*)*+(?=\[\s*[^\]\s])")
-_OBJECT = re.compile(r'\s*\{\s*"')
+_OBJECT = re.compile(r'(?:\s*+(?://|```).*+)*+\s*\{\s*["/]')
 _REMARK = re.compile(rf"({_STRING})|(?:[%#]|//).*|\.\.\..*\n")
 _BRACKET = re.compile(rf"{_STRING}|[\[\]]")
 _CELL = re.compile(rf"{_STRING}|[^\s,;]+")
@@ -34,7 +34,7 @@ def bracketed_rows(text: str) -> Found | None:
         return None
     try:
         return _json_rows(text)
-    except (json.JSONDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         if opening := _OPENING.match(text):
             return _code_rows(text, opening)
         at = min(getattr(error, "pos", 0), len(text.rstrip()))
@@ -45,9 +45,9 @@ def _json_rows(text: str) -> Found:
     lines = [line.text.strip() for line in filled_lines(text)]
     is_json_lines = len(lines) > 1 and all(line[0] == "{" and line[-1] == "}" for line in lines)
     try:
-        document = _parsed(f"[{','.join(lines)}]" if is_json_lines else text)
+        document = json.loads(f"[{','.join(lines)}]" if is_json_lines else text)
     except json.JSONDecodeError:
-        document = _parsed(text)  # for the error's true place
+        document = json.loads(text)  # for the error's true place
     tables = list(_tables(document, ""))
     # A list of names beside a table is no rival to it.
     tables = [(key, rows) for key, rows in tables if not isinstance(rows[0], str)] or tables
@@ -67,14 +67,6 @@ def _json_rows(text: str) -> Found:
     return [*header, *(([*map(_json_cell, row)], next(places, WHOLE)) for row in rows)]
 
 
-class _Numeral(str):
-    """A JSON number, as it was written."""
-
-
-def _parsed(text: str) -> Any:
-    return json.loads(text, parse_int=_Numeral, parse_float=_Numeral, parse_constant=_Numeral)
-
-
 def _tables(value: Any, key: str) -> Iterator[tuple[str, list[Any]]]:
     if isinstance(value, dict):
         for name, inner in value.items():
@@ -84,8 +76,8 @@ def _tables(value: Any, key: str) -> Iterator[tuple[str, list[Any]]]:
 
 
 def _json_cell(value: Any) -> str:
-    if isinstance(value, str):
-        return value.strip()
+    if type(value) in (int, float, str):
+        return str(value).strip()
     if isinstance(value, list):
         return f"({','.join(map(_json_cell, value))})"
     return "null" if value is None else str(int(value) if isinstance(value, bool) else value)

@@ -47,8 +47,11 @@ def is_image(data: bytes) -> bool:
     return bool(_IMAGE.match(data))
 
 
-def detect(text: str, suffix: str) -> Format:
-    """The format of a text. The file's suffix only settles what its content leaves open."""
+def detect(text: str, suffix: str, is_told: bool) -> Format:
+    """The format of a text. The file's suffix only settles what its content leaves open.
+
+    With `is_told`, an option says how to read a table, so a few keywords do not make it a world.
+    """
     start = text.lstrip().split("\n", _LINES)[:_LINES]
     lines = [line for line in (line.strip()[:_COLUMNS] for line in start) if line]
 
@@ -70,6 +73,12 @@ def detect(text: str, suffix: str) -> Format:
     if count(_NUMBERS) > max(1, count(_BLOCKS)) and not count(_PLACES):
         return TABLE
     code = [line for line in lines if not line.startswith("#")]
-    if not lines or (count(_PERHAPS_WORLD) > (count(_BLOCKS) > 2) and count(_PERHAPS_WORLD) >= len(code) / 2):
+    is_tabular = is_told or (
+        len(code) > 1 and len(widths := {len(line.split()) for line in code}) == 1 and min(widths) > 2
+    )
+    keywords = count(_PERHAPS_WORLD)
+    if not lines or (
+        keywords > (count(_BLOCKS) > 2) and (count(_PLACES) or (2 * keywords > len(code) and not is_tabular))
+    ):
         return WORLD
     return BLOCK_MAZE if count(_BLOCKS) else TABLE

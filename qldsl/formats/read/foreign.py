@@ -29,7 +29,7 @@ class ForeignFile:
             self.format, self.source, separator = found[0], Source(found[1], name), ","
         else:
             self.source = _decoded(data, path)
-            self.format = detect.detect(self.source.text, path.suffix.lower())
+            self.format = detect.detect(self.source.text, path.suffix.lower(), bool(reading))
         self.description = self.format.name
         """What the file is. Reading a table makes this exact."""
         beside, name = partial(_beside, files, path), "-" if name == "<stdin>" else name

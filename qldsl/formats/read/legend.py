@@ -10,7 +10,7 @@ from qldsl.support.errors import UsageError
 from qldsl.support.words import listed, normal
 
 ROLES = ("floor", "wall", "start", "goal", "trap")
-USUAL = {".": "floor", " ": "floor", "#": "wall", "S": "start", "G": "goal"}
+USUAL = {".": "floor", " ": "floor", "#": "wall", "█": "wall", "S": "start", "G": "goal"}
 FILL_IN = f"each `?` is {listed(ROLES, joint='or')}"
 MOST_SYMBOLS = 16
 

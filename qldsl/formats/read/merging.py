@@ -7,6 +7,7 @@ from qldsl.syntax import statements as st
 
 _ROLES = (st.Floor, st.Obstacle, st.Start, st.Trap, st.Portal, st.Item, st.Lock)
 """A character that the world names in one of these is no longer the format's goal or obstacle."""
+_REPLACED = (st.Moves, st.RewardPer, st.RewardBumping, st.Discount, st.Goal, st.Start)
 
 
 def merged(brought: Sequence[st.Statement], own: Sequence[st.Statement], span: Span) -> Iterator[st.Statement]:
@@ -16,10 +17,7 @@ def merged(brought: Sequence[st.Statement], own: Sequence[st.Statement], span: S
     origin = next((statement for statement in own if isinstance(statement, st.Origin)), None)
     height = next((len(statement.rows) for statement in brought if isinstance(statement, st.Map)), 0)
     for statement in brought:
-        if (
-            isinstance(statement, st.Moves | st.RewardPer | st.Discount | st.Goal | st.Start)
-            and type(statement) in stated
-        ):
+        if isinstance(statement, _REPLACED) and type(statement) in stated:
             yield from (each._replace(span=span) for each in without_role(statement, is_map=height > 0))
             continue
         if isinstance(statement, st.Goal | st.Start | st.Trap | st.Obstacle):

@@ -47,6 +47,8 @@ def grid_statements(grid: SymbolGrid, given: Given) -> list[st.Statement]:
     names = characters | {symbol: symbol for symbol in areas}
     statements += _role_statements(roles, names, paid, counts.total())
     places = _runs(grid, unlettered) | {symbol: rooms.places([names[symbol]]) for symbol in paid.keys() - unlettered}
+    if (usual := paid.get(max(paid, key=counts.__getitem__, default=""), 0)) < 0 < max(paid.values(), default=0):
+        statements.append(st.RewardBumping(st.Number.of(usual)))  # or pushing at a wall would be the only free step
     by_reward = sorted(paid, key=paid.__getitem__)
     return [*statements, *(st.RewardEntering(st.Number.of(paid[symbol]), places[symbol]) for symbol in by_reward)]
 

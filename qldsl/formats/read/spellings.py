@@ -14,7 +14,9 @@ _BETWEEN_DIGITS = re.compile(r" (?:(?<![0-9] )|(?![0-9]))")
 
 def folded(names: Sequence[str]) -> list[str]:
     """The names without case and spacing, but for a space that keeps two numbers apart."""
-    text = "\0".join(name.replace("\0", "") if "\0" in name else name for name in names)  # one pass is far faster
+    text = "\0".join(names)  # one pass is far faster
+    if text.count("\0") >= len(names):
+        text = "\0".join(name.replace("\0", "\1") for name in names)
     return _BETWEEN_DIGITS.sub("", _SPACING.sub(" ", text.casefold())).split("\0")
 
 
@@ -22,7 +24,8 @@ def check_spellings(names: Sequence[str], is_sure: Mask, locate: Callable[[int],
     """`is_sure` marks the states that have a way out, or that the user named as goals."""
     if is_sure.all():
         return
-    keys = folded(names)
+    if (keys := folded(names)) == names:
+        return
     doubtful = {keys[state]: state for state in np.flatnonzero(~is_sure).tolist()}
     for other, key in enumerate(keys):
         if (state := doubtful.get(key, other)) != other:

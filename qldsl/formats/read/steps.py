@@ -1,5 +1,7 @@
 """Columns of transitions or of a log, from a file or from a program, as a Process."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
 from operator import itemgetter
@@ -50,7 +52,8 @@ def from_columns(columns: Mapping[str, Sequence[Any]], offset: Ints | None = Non
         words, word = _numbered(columns["done"])
         refuse(np.array([each.lower() not in _TRUTH for each in words])[word], "has no clear `done`", "write 1 or 0")
         done = np.array([_TRUTH[each.lower()] for each in words])[word]
-    states, both = _numbered(columns["state"], columns["next_state"])
+    # A log meets its states in no useful order.
+    states, both = _numbered(columns["state"], columns["next_state"], by_size="chance" not in columns)
     actions, action = _numbered(columns["action"])
     state, next_state = both[:size], both[size:]
     numbers = {role: _numbers(columns[role], role) for role in ("chance", "reward", "cost") if role in columns}
@@ -64,8 +67,6 @@ def from_columns(columns: Mapping[str, Sequence[Any]], offset: Ints | None = Non
             states[states.index("")] = next(name for n in count() if (name := "end" + "_" * n) not in states)
     for role, rows in gaps.items():
         refuse(rows, f"has no {role}", "fill it in; if the file was cut short, copy it again")
-    if "chance" not in columns and _are_integers(states):  # a log meets its states in no useful order
-        states, state, next_state = _reordered(states, [*map(int, states)], state, next_state)
     actions, action = _reordered(actions, action_ranks(actions, states), action)
     reward = -numbers["cost"] if "cost" in numbers else numbers.get("reward", np.full(size, -1.0))
     chance = numbers.get("chance")
@@ -75,34 +76,68 @@ def from_columns(columns: Mapping[str, Sequence[Any]], offset: Ints | None = Non
 def action_ranks(actions: list[str], states: list[str]) -> list[int]:
     """As the language orders them: moves, doors, the rest as written, and `stay`. Numbers go by size."""
     if _are_integers(actions):
-        return [*map(int, actions)]
+        return _sizes(actions)
     own = set(actions)
     known = dict(zip([*MOVES[:STAY], *filter(own.__contains__, states)], count(-len(states) - STAY)))
     return [len(actions) if name == MOVES[STAY] else known.get(name, index) for index, name in enumerate(actions)]
 
 
 def _are_integers(names: list[str]) -> bool:
-    return all(map(PLAIN_INTEGER.fullmatch, names))
+    return all(map(PLAIN_INTEGER.fullmatch, filter(None, names)))
 
 
-def _reordered(names: list[str], ranks: list[int], *columns: Ints) -> tuple[Any, ...]:
+def _sizes(names: list[str]) -> list[int]:
+    return [int(name) if name else 10**18 for name in names]
+
+
+def _reordered(names: list[str], ranks: list[int], column: Ints) -> tuple[list[str], Ints]:
     order = np.argsort(ranks, kind="stable")
     position = np.argsort(order).astype(np.int32)
-    return [names[index] for index in order.tolist()], *(position[column] for column in columns)
+    return [names[index] for index in order.tolist()], position[column]
 
 
-def _numbered(*columns: Sequence[Any]) -> tuple[list[str], Ints]:
+def _numbered(*columns: Sequence[Any], by_size: bool = False) -> tuple[list[str], Ints]:
     """The distinct names in order of appearance, and each value's index among them. A missing value has no name."""
-    values = [*chain.from_iterable(each.tolist() if isinstance(each, np.ndarray) else each for each in columns)]
-    firsts: dict[Any, int] = {}
+    if (integers := _small_integers(columns)) is not None:
+        first = np.full(int(integers.max()) + 1, len(integers), np.int32)
+        np.minimum.at(first, integers, np.arange(len(integers), dtype=np.int32))
+        distinct = np.flatnonzero(first < len(integers))
+        distinct = distinct if by_size else distinct[np.argsort(first[distinct], kind="stable")]
+        first[distinct] = np.arange(len(distinct))
+        return [*map(str, distinct.tolist())], first[integers]
+    lists = [each.tolist() if isinstance(each, np.ndarray) else each for each in columns]
+    firsts: dict[Any, int] = defaultdict(count().__next__)
     try:
-        first = np.fromiter(map(firsts.setdefault, values, count()), np.int32, len(values))
+        index: Ints = np.fromiter(map(firsts.__getitem__, chain(*lists)), np.int32, sum(map(len, lists)))
     except TypeError:  # lists or arrays
-        return _numbered([name_of(tuple(each) if isinstance(each, list | np.ndarray) else each) for each in values])
-    index = (np.cumsum(first == np.arange(len(first)), dtype=np.int32) - 1)[first]
-    if set(map(type, firsts)) == {int}:
-        return [*map(str, firsts)], index
-    names = [without_point(each if type(each) is str and each.isascii() else name_of(each)) for each in firsts]
+        return _numbered(
+            [name_of(tuple(each) if isinstance(each, list | np.ndarray) else each) for each in chain(*lists)]
+        )
+    if set(map(type, firsts)) == {str} and (text := "".join(firsts)).isascii() and "." not in text:
+        names = [*firsts]
+    else:
+        names, index = _merged([*firsts], index)
+    return _reordered(names, _sizes(names), index) if by_size and _are_integers(names) else (names, index)
+
+
+def _small_integers(columns: Sequence[Sequence[Any]]) -> Ints | None:
+    """The columns end to end, if they can index an array of about their own size. That spares hashing them."""
+    try:
+        parts = [each if isinstance(each, np.ndarray) else np.asarray(array("q", each)) for each in columns]
+    except (TypeError, OverflowError):
+        return None
+    if any(part.dtype.kind not in "iuf" for part in parts) or isinstance(columns[0][0], bool):
+        return None
+    values = np.concatenate(parts)
+    if not 0 <= values.min() <= values.max() < 4 * len(values):
+        return None
+    integers = values.astype(np.int32)
+    return integers if values.dtype.kind != "f" or (integers == values).all() else None
+
+
+def _merged(firsts: list[Any], index: Ints) -> tuple[list[str], Ints]:
+    """Values with one name, such as 1 and "1.0", become one."""
+    names = [without_point(name_of(each)) for each in firsts]
     if not _NOTHING.isdisjoint(names):
         names = ["" if name in _NOTHING and not isinstance(each, str) else name for each, name in zip(firsts, names)]
     if len(set(names)) == len(names):

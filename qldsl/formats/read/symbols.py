@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from qldsl.support.words import counted, normal
 
 _SAMPLE = 200
 _NUMBER = re.compile(r"[-+−]?\.?\d[\d.]*(e[-+]?\d+)?", re.IGNORECASE)
+_ASIDES = ("sep=", "```")
 _WORD = re.compile(r"[^\W\d_]{3}")
 
 
@@ -35,7 +36,7 @@ class SymbolGrid(NamedTuple):
 def read(given: Given) -> SymbolGrid:
     known = {*(given.legend or ()), *(given.named or ())}
     sheet = _sheet(given, known)
-    return _separated(sheet, known, given.legend or {}) if sheet else drawn(given, drawing_lines(given, known))
+    return _separated(sheet, known, given) if sheet else drawn(given, drawing_lines(given, known))
 
 
 def is_drawing(given: Given) -> bool:
@@ -55,7 +56,7 @@ def drawing_lines(given: Given, known: Set[str]) -> list[Line]:
     if not lines:
         raise Misread("this file is empty")
     lines = lines[_body([line.text.strip() for line in lines], known)]
-    last = lines[-1].text
+    known, last = known - _repeated_ends(given, [line.text for line in lines]), lines[-1].text
     widths = {len(last.rstrip()), len(last.strip()), len("".join(last.split()))}
     for size in (2, 1):
         text, height = " ".join(line.text for line in lines[:size]), len(lines) - size
@@ -63,6 +64,12 @@ def drawing_lines(given: Given, known: Set[str]) -> list[Line]:
         if height > 0 and not is_row and any(_is_size(text, width, height) for width in widths):
             return lines[size:]
     return lines
+
+
+def _repeated_ends(given: Given, rows: Sequence[Sequence[str]]) -> set[str]:
+    """The starts and goals below the first row. Above them, `2 2` is a size, and not two more."""
+    ends = [symbol for symbol, role in (given.legend or {}).items() if role in ("start", "goal")]
+    return {symbol for symbol in ends if any(symbol in row for row in rows[1:])}
 
 
 def _is_size(text: str, width: int, height: int) -> bool:
@@ -73,17 +80,18 @@ def _is_size(text: str, width: int, height: int) -> bool:
 
 
 def _body(rows: Sequence[Sequence[str]], known: Set[str]) -> slice:
-    """A caption is unlike the middle row, and has words in letters that the grid does not use."""
+    """A caption is unlike the middle row: it is mostly words, in letters that the grid does not use."""
     middle = rows[len(rows) // 2]
-    letters = set("".join([*middle, *known, *USUAL]))
-    is_plain = not any(map(_WORD.search, middle))
+    usual = {*middle, *known, *USUAL} - {" "}
+    letters, is_plain = set("".join(usual)), not any(map(_WORD.search, middle))
 
     def is_caption(row: Sequence[str]) -> bool:
-        text = "".join(row)[:999]
+        text = (row if isinstance(row, str) else " ".join(row))[:999]
         strange = {character for character in text if character.isalpha()} - letters
-        is_worded = len(strange) > 2 or (len(strange) > 1 and " " in text.strip()) or text.startswith("sep=")
-        is_apart = len(row) != len(middle) or (is_plain and all(len(cell) > 2 and cell[0].isalpha() for cell in row))
-        return is_apart and is_worded and bool(_WORD.search(text))
+        is_worded = (len(strange) > 2 or (len(strange) > 1 and " " in text)) and bool(_WORD.search(text))
+        cells = sum(cell in usual or bool(_NUMBER.fullmatch(cell)) for cell in row[:999])
+        is_apart = len(row) != len(middle) or (is_plain and all(map(_WORD.search, row)))
+        return row is not middle and is_apart and ((is_worded and 2 * cells <= len(row)) or text.startswith(_ASIDES))
 
     first = next(index for index, row in enumerate(rows) if not is_caption(row))
     return slice(first, next(stop for stop in range(len(rows), 0, -1) if not is_caption(rows[stop - 1])))
@@ -94,6 +102,7 @@ def _sheet(given: Given, known: Set[str]) -> Sheet | None:
     if given.separator or is_bracketed(given.text):
         return Sheet(given.text, given.separator)
     lines = [line for line in textwrap.dedent("\n".join(given.text.split("\n", _SAMPLE)[:_SAMPLE])).split("\n") if line]
+    lines = lines[_body(lines, known)] if lines else lines
     for separator in "\t;,":
         if separator not in known and 2 * sum(separator in line for line in lines) > len(lines):
             sheet = Sheet(given.text, separator)
@@ -103,7 +112,7 @@ def _sheet(given: Given, known: Set[str]) -> Sheet | None:
     width = len(rows[len(rows) // 2]) if rows else 0
     rows = [row for row in rows if len(row) == width]
     long = {word for row in rows for word in row if len(word) > 1}
-    if long & known or (given.kind == "rewards" and width > 1):
+    if long & known or (given.kind == "rewards" and (width > 1 or _is_column(long))):
         return Sheet(given.text, " ")
     if width < 2 or 2 * len(rows) <= len(lines) or not long:
         return None
@@ -111,18 +120,25 @@ def _sheet(given: Given, known: Set[str]) -> Sheet | None:
     return Sheet(given.text, " ") if all(map(_NUMBER.fullmatch, long)) or not is_drawn else None
 
 
-def _separated(sheet: Sheet, known: Set[str], legend: Mapping[str, str]) -> SymbolGrid:
+def _is_column(words: Set[str]) -> bool:
+    return all(map(_NUMBER.fullmatch, words)) and not all(map(str.isdecimal, words))
+
+
+def _separated(sheet: Sheet, known: Set[str], given: Given) -> SymbolGrid:
     filled = [row for row in sheet.rows if row.extent]
     if not filled:
         raise unknown_format() if sheet.rows == [] else Misread("this table is empty")
-    words = [" ".join(filter(None, row.cells)) for row in filled]
-    body = filled[_body([[cell + " " for cell in text.split()] for text in words], known)]
-    size = body[0] if len(body) > 1 and _has_size(body, known) else None
+    body = filled[_body([[*filter(None, row.cells)] for row in filled], known)]
+    size = (
+        body[0]
+        if len(body) > 1 and _has_size(body, known - _repeated_ends(given, [row.cells for row in body]))
+        else None
+    )
     body = body[size is not None :]
     above = max((row.offset for row in filled if row.offset < body[0].offset), default=-1)
     below = min((row.offset for row in filled if row.offset > body[-1].offset), default=sheet.rows[-1].offset + 1)
     used = set(chain.from_iterable(row.cells for row in body)) - {""}
-    roles = {**USUAL, **legend}
+    roles = {**USUAL, **(given.legend or {})}
     has_floor = any(roles.get(cell) == "floor" or (cell not in roles and sheet.is_number(cell)) for cell in used)
     rows, columns = _frame([row for row in sheet.rows if above < row.offset < below], body, has_floor)
     check_size(len(columns), len(rows))
@@ -162,8 +178,11 @@ def _frame(rows: list[Row], body: list[Row], has_floor: bool) -> tuple[list[Row]
             raise Misread(message, "make the rows equally long; if the file was cut short, copy it again", row.span)
     columns = [column for column in range(width) if any(row.cells[column] for row in body)]
     across, down = [body[0].cells[column] for column in columns], [row.cells[columns[0]] for row in body]
-    if not across[0] and _are_indices(across[1:]) and _are_indices(down[1:]):
+    numbered = [cell.removeprefix("V") for cell in across]  # as R heads its columns
+    if not across[0] and _are_indices(numbered[1:]) and _are_indices(down[1:]):
         return body[1:], range(columns[0] + 1, columns[-1] + 1)
+    if across[0] == "V1" and _are_indices(numbered) and len(body) > 1:
+        return body[1:], columns
     if has_floor and all(row.cells[column] for row in body for column in columns):
         return body, columns
     return [row for row in rows if len(row.cells) >= width], range(width)  # empty cells are floor

@@ -70,7 +70,7 @@ def _unasked(given: Given, sheet: Sheet, doubt: Doubt) -> list[st.Statement]:
     if not readings:
         raise unknown_format()
     holding = f" of {height:,} × {width:,} cells" + (f", with {described(strange)}," if are_few else "")
-    raise _question(given, holding, readings, doubt, is_foreign=len(words) > 2 and not is_drawing)
+    raise _question(given, holding, readings, doubt, is_foreign=len(words) > 2 or not are_few)
 
 
 def _is_maze(text: str) -> bool:

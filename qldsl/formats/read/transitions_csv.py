@@ -92,7 +92,7 @@ def read(sheet: Sheet, records: Records | None, kind: str | None) -> Process:
         records = Records(sheet, rows[0] if has_header else None, rows[has_header:])
     first = records.header or records.rows[0]
     try:
-        if records.header and headings.roles(first.cells):
+        if records.header and headings.roles(first.cells).keys() & {"state", "next_state", "reward"}:
             columns = headings.step_columns(first.cells, kind, records.is_numeric)
         else:
             columns = headings.in_order(kind or "transitions", first.extent)

@@ -14,6 +14,7 @@ from qldsl.support.words import listed, printable
 
 _HUES = {
     **bitmap._KINDS,
+    "lock": palette.REST,  # a tile has no icon to tell it from an obstacle
     "rule": palette.RULE,
     "agent": palette.BEST,
     **{f"variable {index}": hue for index, hue in enumerate((palette.PATH, palette.PORTAL_INK, palette.WIND))},
