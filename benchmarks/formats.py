@@ -1,10 +1,9 @@
-"""Times each way in and out at two sizes, ten times apart, from Python and from the command line.
+"""Times each way in and out at two sizes, ten times apart.
 
 python -m benchmarks.formats [NAME…]
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -21,8 +20,7 @@ import qldsl
 from benchmarks import tasks
 
 LEGEND = "0=floor,1=wall,2=start,3=goal"
-Case = tuple[str, Callable[[], Any], list[str]]
-"""A name, the call, and the same as a command's arguments."""
+Case = tuple[str, Callable[[], Any]]
 
 
 def transitions(size: int) -> pd.DataFrame:
@@ -40,19 +38,17 @@ def from_python(size: int) -> Iterator[Case]:
     log = frame.drop(columns="chance").sample(frac=1, random_state=0)
     P, R, state, action = qldsl.from_transitions(frame).to_sparse()
     matrices = [csr_array(P[action == each]) for each in (0, 1)]
-    yield "from_transitions, tuples", partial(qldsl.from_transitions, rows), []
-    yield "from_transitions, text names", partial(qldsl.from_transitions, named), []
-    yield "from_transitions, DataFrame", partial(qldsl.from_transitions, frame), []
-    yield "from_log, shuffled", partial(qldsl.from_log, log), []
-    yield "from_sparse", partial(qldsl.from_sparse, P, R, state, action), []
-    yield "from_arrays", partial(qldsl.from_arrays, matrices, R.reshape(-1, 2)), []
+    yield "from_transitions, tuples", partial(qldsl.from_transitions, rows)
+    yield "from_transitions, text names", partial(qldsl.from_transitions, named)
+    yield "from_transitions, DataFrame", partial(qldsl.from_transitions, frame)
+    yield "from_log, shuffled", partial(qldsl.from_log, log)
+    yield "from_sparse", partial(qldsl.from_sparse, P, R, state, action)
+    yield "from_arrays", partial(qldsl.from_arrays, matrices, R.reshape(-1, 2))
 
 
 def from_files(size: int, folder: Path) -> Iterator[Case]:
     def file(name: str, **keywords: str) -> Case:
-        options = [f"--{ {'kind': 'as', 'goal': 'to'}.get(key, key) }={value}" for key, value in keywords.items()]
-        output = ["--show", "path", "-o", str(folder / "out.txt")]
-        return name, partial(qldsl.load, folder / name, **keywords), ["solve", str(folder / name), *options, *output]
+        return name, partial(qldsl.load, folder / name, **keywords)
 
     side, frame = int(size**0.5), transitions(size)
     maze = (np.random.default_rng(0).random((side, side)) < 0.2).astype(np.int8)
@@ -73,26 +69,21 @@ def from_files(size: int, folder: Path) -> Iterator[Case]:
     yield from (file(f"maze.{suffix}", legend=LEGEND) for suffix in ("csv", "npy", "json", "xlsx"))
     yield file("rewards.csv", kind="rewards", goal="(0,0)")
     yield file("edges-tenth.csv", goal="9")
-    yield from (file(name, discount="0.5") for name in ("transitions.csv", "model.npz", "model-tenth.graphml"))
+    yield from (file(name) for name in ("transitions.csv", "model.npz", "model-tenth.graphml"))
 
-    (grid := folder / "grid.world").write_text(f"grid {side} x {side}\nstart (0, 0)\ngoal (9, 9)")
-    result = qldsl.load(grid).solve()
+    result = qldsl.loads(f"grid {side} x {side}\nstart (0, 0)\ngoal (9, 9)").solve()
     for name in ("policy.h", "policy.py"):
-        yield name, partial(result.render, name.split(".")[1]), ["solve", str(grid), "-o", str(folder / name)]
+        yield name, partial(result.render, name.split(".")[1])
 
 
 def main() -> None:
-    print("| what | rows or cells | Python | `qldsl solve` |\n|---|--:|--:|--:|")
+    print("| what | rows or cells | seconds |\n|---|--:|--:|")
     for size in (100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
             for cases in (from_python(size), from_files(size, Path(folder))):
-                for name, call, arguments in cases:
+                for name, call in cases:
                     if not sys.argv[1:] or any(word in name for word in sys.argv[1:]):
-                        run = partial(
-                            subprocess.run, [sys.executable, "-m", "qldsl", *arguments], check=True, capture_output=True
-                        )
-                        command = f"{tasks.timed(run)[0]:.2f}" if arguments else ""
-                        print(f"| {name} | {size:,} | {tasks.timed(call)[0]:.2f} | {command} |", flush=True)
+                        print(f"| {name} | {size:,} | {tasks.timed(call)[0]:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -40,3 +40,14 @@ READ_CHARACTER = 5_000
 WRITTEN_CHARACTER = 30
 SHOWN_STATE = 1_000
 SHOWN_ENTRY = 4_000
+
+
+# Other formats
+MAP_CHARACTER = 20
+READ_CHARACTER = 100
+ARRAY_ENTRY = 100
+"""A number of a table or of a decision process, read or written."""
+EXPORTED_OUTCOME = 1_000
+READ_PLACE = 3_000
+"""A door or a run of cells, as part of a statement."""
+READ_STATEMENT = 5_000

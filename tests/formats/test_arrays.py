@@ -78,6 +78,13 @@ def test_minus_infinity_forbids_an_action():
         ]
 
 
+def test_only_an_end_may_have_an_empty_row():
+    P = np.array([[[0, 1], [0, 0]]])
+    assert qldsl.from_arrays(P, [3, 0]).ends == ["1"]
+    with pytest.raises(qldsl.WorldError, match="action `0` at `1` sum to 0"):
+        qldsl.from_arrays(P, [0, 3])
+
+
 def test_a_hole_beside_the_goal_is_no_goal():
     world = qldsl.loads("map {\nS..\n.H.\n.HG\n}\nslip 0.5\ntrap H\ngoal G reward 1")
     assert np.array_equal(qldsl.from_sparse(*world.to_sparse()).model.goals, world.model.goals)

@@ -30,6 +30,7 @@ FRAME = pd.DataFrame(ROWS, columns=["State", "Action", "Probability", "Next stat
         ("town,village,km\n" + EDGES, "edges"),
         ("from,to,km\n" + EDGES, "edges"),
         ("a,b,reward\n1,2,-4\n2,3,-1\n1,3,-9\n", "edges"),
+        ("3 3\n" + EDGES.replace(",", " "), "edges"),
         ("# roads of 2024\n" + EDGES.replace(",", " "), "edges"),
     ],
 )
@@ -43,6 +44,15 @@ def test_edges(tmp_path, text, kind):
 def test_edges_with_no_weight_cost_a_step(tmp_path, header):
     world = load(tmp_path, "roads.csv", header + "hall,den\nden,yard\n", kind="edges", goal="yard")
     assert values(world) == {"hall": -2, "den": -1, "yard": 0}
+
+
+def test_a_first_edge_is_never_dropped(tmp_path):
+    assert values(load(tmp_path, "roads", "s1,s2\ns2,s3\n", kind="edges", goal="s3")) == {"s1": -2, "s2": -1, "s3": 0}
+    assert "may count the nodes" in refusal(tmp_path, "roads", "3 2\n1 2\n2 3\n", kind="edges").message
+
+
+def test_final_zeros_make_no_new_end(tmp_path):
+    assert "final zeros" in refusal(tmp_path, "rows", HEADER + "0,go,1,1.50,-1\n1.5,go,1,2,-1\n").message
 
 
 def test_a_free_edge_does_not_discount_the_costs(tmp_path):

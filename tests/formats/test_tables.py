@@ -215,7 +215,7 @@ def test_each_number_is_paid_on_entering_its_cell(tmp_path, origin):
 @pytest.mark.parametrize(
     "content",
     [
-        "numStates 2\nnumActions 1\nend 1\ntransition 0 0 1 3 0.5\ntransition 0 0 0 0 0.5\nmdptype episodic\ndiscount 0.9\n",
+        "numStates 2\nnumActions 1\nend 1\ntransition 0 0 1 3 1\nmdptype episodic\ndiscount 0.9\n",
         "discount: 0.95\nvalues: reward\nstates: 2\nactions: go\nT: go\n0 1\n0 1\nR: * : * : * : * 1\n",
         "mdp\nmodule m\n  s : [0..1];\n  [] s=0 -> (s'=1);\nendmodule\n",
         "digraph {\n  a -> b;\n}\n",
@@ -228,6 +228,29 @@ def test_each_number_is_paid_on_entering_its_cell(tmp_path, origin):
 def test_an_unknown_format_is_told_what_is_read(tmp_path, content):
     diagnostic = refusal(tmp_path, "model.mdp", content)
     assert "no known format" in diagnostic.message and "state,action,chance,next_state,reward" in diagnostic.hint
+
+
+@pytest.mark.parametrize(
+    "text", ["hello world\n", "mdp\n0 0 1 0.5\n1 0 1 1\n", '{"P": [[1]], "R": [[0]]}', "4\n0.9\n1,2\n3\n"]
+)
+def test_what_only_resembles_a_table_is_told_what_is_read_too(tmp_path, text):
+    assert "state,action,chance,next_state,reward" in refusal(tmp_path, "model", text).hint
+
+
+def test_digits_between_spaces_may_be_edges(tmp_path):
+    assert "--as edges" in refusal(tmp_path, "pairs", "1 2\n2 3\n3 4\n").hint
+
+
+def test_a_row_of_column_numbers_is_asked_about(tmp_path):
+    text = "0,1,2\n2,0,0\n1,1,0\n3,0,0\n"
+    assert "may number the columns" in refusal(tmp_path, "maze", text, legend=LEGEND).message
+    assert len(load(tmp_path, "maze", "4 x 3\n" + text, legend=LEGEND).starts) == 2
+    assert len(load(tmp_path, "field", "0,1,2,3\n4,5,6,7\n", kind="rewards").states) == 8
+
+
+@pytest.mark.parametrize("text", ['"S" "."\n"#" "G"\n', "# made by me\nS . -1 .\n# G -1 .\n"])
+def test_spaced_cells_may_be_quoted_or_follow_a_comment(tmp_path, text):
+    assert steps(load(tmp_path, "maze", text, legend="-1=floor")) == 2
 
 
 def bomb(name, size):

@@ -16,7 +16,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from qldsl.formats.read.reading import Misread
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import OverBudget, spend
 from qldsl.support.extras import require
 from qldsl.support.words import listed
@@ -46,7 +46,7 @@ def members(data: bytes) -> list[str]:
 
 def arrays(data: bytes) -> dict[str, NDArray[Any]]:
     with _archive(data, UNPACKED_BYTES) as archive:
-        spend(sum(member.file_size for member in archive.infolist()))
+        spend(prices.ARRAY_PASS * sum(member.file_size for member in archive.infolist()))
         return {
             member.filename.removesuffix(".npy"): array(archive.open(member).read(member.file_size))
             for member in archive.infolist()
@@ -78,7 +78,7 @@ def array_as_csv(table: NDArray[Any]) -> str:
         hint = "a table has rows and columns; for transition matrices, save `P` and `R` together with `numpy.savez`"
         raise Misread(f"this array has the shape {table.shape}", hint)
     _check_cells(table.size)
-    spend(100 * table.size)
+    spend(prices.ARRAY_ENTRY * table.size)
     values, which = np.unique(table, return_inverse=True)
     texts = [
         value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value).removesuffix(".0")
@@ -90,7 +90,7 @@ def array_as_csv(table: NDArray[Any]) -> str:
 def workbook_as_csv(data: bytes) -> str:
     """The one sheet that holds anything, with a line for each of its rows."""
     with _archive(data, limits.TEXT_BYTES) as archive:
-        spend(100 * sum(member.file_size for member in archive.infolist()))
+        spend(prices.READ_CHARACTER * sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
             if found := _UNWORKED.search(archive.open(member).read(member.file_size)):  # it would pass for empty
                 message = f"the formula in {found[1].decode()} has no saved value"

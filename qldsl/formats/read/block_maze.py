@@ -29,7 +29,7 @@ def read(given: Given) -> list[st.Statement]:
     if given.named is None or (" " not in given.named and spaces_are_floor(lines)):
         return grid_statements(symbols.drawn(given, lines), given._replace(legend={"E": "goal"} if has_exit else {}))
     # These are the language's own rows, which the compiler checks.
-    return [st.Map([line.text for line in lines]), *[st.Goal([st.Name("E")])][:has_exit]]
+    return [st.Map([line.text for line in lines]), *([st.Goal([st.Name("E")])] if has_exit else [])]
 
 
 def _without_captions(lines: list[Line]) -> list[Line]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from qldsl.formats.read.reading import WHOLE, Misread, Offsets, filled_lines
+from qldsl.formats.read.reading import WHAT_IS_READ, WHOLE, Misread, Offsets, filled_lines
 from qldsl.support.words import listed
 
 Found = list[tuple[list[str], Offsets]]
@@ -53,7 +53,7 @@ def _json_rows(text: str) -> Found:
     tables = [(key, rows) for key, rows in tables if not isinstance(rows[0], str)] or tables
     if len(tables) > 1:
         keys = listed([f"`{key}`" for key, _ in tables])
-        raise Misread(f"this JSON holds several tables: {keys}", "keep only the one that is the world")
+        raise Misread(f"this JSON holds several tables: {keys}", f"keep only the one that is the world; {WHAT_IS_READ}")
     if not tables:
         return []
     ((key, rows),) = tables

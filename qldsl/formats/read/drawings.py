@@ -4,16 +4,14 @@ import math
 import re
 from collections import Counter
 
-from qldsl.formats.read.grids import check_bottom, check_size, dedented
-from qldsl.formats.read.reading import Given, Line, Misread
-from qldsl.support.words import counted
-
-_MARKS = {"floor": ".", "wall": "#", "start": "S", "goal": "G", "trap": "T"}
+from qldsl.formats.read.grids import check_bottom, check_size, dedented, ragged
+from qldsl.formats.read.legend import MARKS
+from qldsl.formats.read.reading import Given, Line
 
 
 def drawn_rows(given: Given, lines: list[Line]) -> list[str]:
     legend = given.legend or {}
-    marks = {ord(symbol): _MARKS[role] for symbol, role in legend.items() if len(symbol) == 1 and symbol != " "}
+    marks = {ord(symbol): MARKS[role] for symbol, role in legend.items() if len(symbol) == 1 and symbol != " "}
     usual = [Line(line.text.translate(marks), line.offset) for line in lines]
     if " " in legend or " " in (given.named or ()) or spaces_are_floor(usual):
         lines, usual = dedented(lines), dedented(usual)
@@ -27,8 +25,7 @@ def drawn_rows(given: Given, lines: list[Line]) -> list[str]:
     check_size(width, len(rows))
     for index, (line, row) in enumerate(zip(lines, rows)):
         if len(row) != width:
-            message = f"row {index + 1} of the maze has {counted(len(row), 'cell')}, and others have {width}"
-            raise Misread(message, "make the rows equally long; if the file was cut short, copy it again", line.span)
+            raise ragged("maze", index, len(row), width, line.span)
     dotted = [row.replace(" ", ".") for row in rows]
     if not legend and _is_walled(dotted):
         gaps = len(re.findall(r"\.+", dotted[-1]))

@@ -21,7 +21,7 @@ Edge = tuple[int, int, float | None]
 
 def read(given: Given, sheet: Sheet, records: Records | None) -> list[st.Statement]:
     if records is None:
-        rows = untitled(sheet)
+        rows = _without_size(untitled(sheet))
         has_header = _is_header(sheet, rows)
         records = Records(sheet, rows[0] if has_header else None, rows[has_header:])
     columns = _columns(records, is_asked=given.kind == "edges")
@@ -47,9 +47,8 @@ def read(given: Given, sheet: Sheet, records: Records | None) -> list[st.Stateme
     is_sure = marked(len(names), np.array([room[name] for name in [*sources, given.goal] if name in room]))
     check_spellings(names, is_sure, lambda state: rows[targets.index(names[state])].span)
     back = [(b, a, reward) for a, b, reward in edges] if given.both_ways else []
-    return door_statements(
-        names, [*edges, *back], are_costs="cost" in columns and (given.goal, given.named) != (None, None)
-    )
+    may_have_goal = given.goal is not None or given.named is not None
+    return door_statements(names, [*edges, *back], are_costs="cost" in columns and may_have_goal)
 
 
 def door_statements(names: Sequence[str], edges: Iterable[Edge], are_costs: bool) -> list[st.Statement]:
@@ -63,6 +62,19 @@ def door_statements(names: Sequence[str], edges: Iterable[Edge], are_costs: bool
     if are_costs and any(reward is not None and reward >= 0 for reward in doors.values()):
         statements.append(st.Discount(st.Number.of(1)))
     return statements
+
+
+def _without_size(rows: list[Row]) -> list[Row]:
+    """A first line may count the nodes and the edges."""
+    first, *edges = rows
+    if first.cells[1 : first.extent] != [str(len(edges))] or not first.cells[0].isdecimal() or not edges:
+        return rows
+    if edges[0].extent > 2:
+        return edges
+    if first.cells[0] == str(len({cell for row in edges for cell in row.cells[:2]})):
+        hint = "remove it; or if it is an edge, put the headings `from` and `to` above it"
+        raise Misread("this line may count the nodes and edges, or be an edge", hint, first.span)
+    return rows
 
 
 def _is_header(sheet: Sheet, rows: list[Row]) -> bool:

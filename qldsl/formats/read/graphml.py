@@ -14,6 +14,7 @@ from qldsl.formats.read.process import Process
 from qldsl.formats.read.reading import Given, Misread
 from qldsl.formats.read.steps import action_ranks
 from qldsl.model.rows import Mask
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import normal
 from qldsl.syntax import statements as st
@@ -96,7 +97,7 @@ def _process(graph: _Graph, edges: list[Edge], action_key: str, chance_key: str)
 def _parsed(text: str) -> ElementTree.Element:
     if (at := text.find("<!ENTITY")) >= 0 or (at := text.find("<!ATTLIST")) >= 0:  # either can swell without bound
         raise Misread("this GraphML declares XML entities or defaults, which are not read", "remove them", (at, at + 8))
-    spend(100 * len(text))
+    spend(prices.READ_CHARACTER * len(text))
     try:
         return ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:

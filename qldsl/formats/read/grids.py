@@ -6,8 +6,9 @@ import numpy as np
 
 from qldsl.formats.read.reading import WHOLE, Given, Line, Misread, Offsets
 from qldsl.model.rows import Mask
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
+from qldsl.support.words import counted
 from qldsl.syntax import statements as st
 
 SIZE = re.compile(r'[\s"]*([0-9]{1,9})(?:[\s",;x×X*]+([0-9]{1,9}))?[\s",;]*')
@@ -18,7 +19,12 @@ def check_size(width: int, height: int, span: Offsets = WHOLE) -> None:
     if width * height > limits.STATES:
         size = f"{width:,} × {height:,} = {width * height:,} cells"
         raise Misread(f"this map has {size}, past the limit of {limits.STATES:,}", "crop it, or scale it down", span)
-    spend(20 * width * height)
+    spend(prices.MAP_CHARACTER * width * height)
+
+
+def ragged(what: str, row: int, cells: int, width: int, span: Offsets) -> Misread:
+    message = f"row {row + 1} of the {what} has {counted(cells, 'cell')}, and others have {width}"
+    return Misread(message, "make the rows equally long; if the file was cut short, copy it again", span)
 
 
 def gives_size(text: str, width: int, height: int) -> bool:
@@ -57,7 +63,7 @@ def rectangles(cells: Mask, upright: bool) -> st.Places:
     """The marked cells, as runs down the columns or else along the rows."""
     edges = np.diff(np.pad(cells.T if upright else cells, ((0, 0), (1, 1))).astype(np.int8))
     (lanes, firsts), (_, stops) = np.nonzero(edges > 0), np.nonzero(edges < 0)
-    spend(3000 * len(lanes))
+    spend(prices.READ_PLACE * len(lanes))
     numbers = [st.Number.of(index) for index in range(max(cells.shape) if len(lanes) else 0)]
     places: st.Places = []
     for lane, first, stop in zip(lanes.tolist(), firsts.tolist(), stops.tolist()):

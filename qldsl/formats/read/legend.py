@@ -9,7 +9,8 @@ from qldsl.formats.read.sheet import without_point
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed, normal
 
-ROLES = ("floor", "wall", "start", "goal", "trap")
+MARKS = {"floor": ".", "wall": "#", "start": "S", "goal": "G", "trap": "T"}
+ROLES = tuple(MARKS)
 USUAL = {".": "floor", " ": "floor", "#": "wall", "█": "wall", "S": "start", "G": "goal"}
 FILL_IN = f"each `?` is {listed(ROLES, joint='or')}"
 MOST_SYMBOLS = 16

@@ -11,7 +11,7 @@ from qldsl.formats.read.matrix import has_marked_diagonal, is_connected, matrix_
 from qldsl.formats.read.reading import Given, Misread
 from qldsl.formats.read.sheet import Row, Sheet
 from qldsl.model.layout import PLAIN_INTEGER
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted
 from qldsl.syntax import statements as st
@@ -131,7 +131,7 @@ def _check_size(rows: list[Row]) -> None:
     if len(rows) * width > limits.DENSE_ENTRIES:
         size = f"{len(rows):,} rows and up to {width:,} columns"
         raise Misread(f"this table has {size}, past the limit of {limits.DENSE_ENTRIES:,} entries", _SQUARE)
-    spend(100 * len(rows) * width)
+    spend(prices.ARRAY_ENTRY * len(rows) * width)
 
 
 def _drop_spacers(sheet: Sheet, body: list[Row], above: list[Row], left: int) -> None:

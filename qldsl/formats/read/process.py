@@ -14,7 +14,7 @@ from qldsl.model.layers import Layers
 from qldsl.model.layout import MOVES, STAY, Grid, Layout, RoomNames
 from qldsl.model.model import FIRST_DOOR, Model, PlainReward
 from qldsl.model.rows import Floats, Ints, Mask, marked, offsets, sums
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, figure, normal
@@ -89,7 +89,7 @@ def check_size(states: int, outcomes: int) -> None:
             raise Misread(f"this makes {count:,} {what}, past the limit of {limit:,}", "make the world smaller")
     if not outcomes:
         raise Misread("there are no transitions", "give rows of state, action, chance, next state and reward")
-    spend(100 * (states + outcomes))
+    spend(prices.ARRAY_ENTRY * (states + outcomes))
 
 
 def likely_goals(way_in: Floats) -> Mask:

@@ -12,12 +12,11 @@ from qldsl.formats.read import legend as legends
 from qldsl.formats.read import rooms
 from qldsl.formats.read.reading import Given, Misread, unknown_format
 from qldsl.formats.read.symbols import SymbolGrid
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.words import listed, written
 from qldsl.syntax import statements as st
 
-_MARKS = {"floor": ".", "wall": "#", "start": "S", "goal": "G"}
 _LETTERED_REWARDS = 100
 """The commonest get a character each. The rest are paid by coordinates, since each character costs a pass."""
 _STAND_INS = 20_000
@@ -93,11 +92,10 @@ def _check_explained(grid: SymbolGrid, counts: Counter[str], given: Given, expla
 def _characters(counts: Counter[str], roles: Mapping[str, str], paid: Set[str], named: Set[str]) -> dict[str, str]:
     """A symbol stays itself if a map can draw it, and would not take it for something else."""
     letters = chain(string.ascii_letters, map(chr, range(0x4E00, 0x4E00 + _STAND_INS)))
-    spare = (letter for letter in letters if letter not in counts and letter not in named and letter not in "SG")
-    shared = {role: mark for role, mark in {**_MARKS, "trap": "T"}.items() if mark not in named}
+    spare = (letter for letter in letters if letter not in counts and letter not in named and letter not in "SGT")
+    shared = {role: mark for role, mark in legends.MARKS.items() if mark not in named}
     if "T" in counts and roles.get("T") != "trap":
         shared.pop("trap", None)
-    spare = (letter for letter in spare if letter != "T")
     characters = {}
     for symbol in counts:
         role = roles.get(symbol)
@@ -118,7 +116,7 @@ def _role_statements(
 ) -> Iterator[st.Statement]:
     def having(role: str, is_paid: tuple[bool, ...] = (False, True)) -> st.Places:
         own = sorted({names[symbol] for symbol in roles if roles[symbol] == role and (symbol in paid) in is_paid})
-        is_usual = own == [_MARKS.get(role)]
+        is_usual = role != "trap" and own == [legends.MARKS[role]]
         return [] if is_usual else rooms.places(name for name in own if name not in (".", "#"))
 
     # A trap must cost more than the longest way round, or the agent would jump in.
@@ -136,7 +134,7 @@ def _role_statements(
 
 def _runs(grid: SymbolGrid, wanted: Set[str]) -> dict[str, st.Places]:
     places: dict[str, st.Places] = defaultdict(list)
-    spend(5000 * len(wanted))
+    spend(prices.READ_STATEMENT * len(wanted))
     for y, row in enumerate(grid.rows if wanted else ()):
         x, down = 0, st.Extent(st.Number.of(y))
         for symbol, run in groupby(row):

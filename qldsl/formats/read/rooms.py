@@ -6,7 +6,7 @@ from itertools import groupby
 
 from qldsl.formats.read.reading import WHOLE, Misread, Offsets
 from qldsl.model.layout import PLAIN_INTEGER
-from qldsl.support import limits
+from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.words import figure
 from qldsl.syntax import statements as st
@@ -40,7 +40,7 @@ def check_reward(reward: float, where: str, span: Offsets = WHOLE) -> None:
 def check_door_count(count: int) -> None:
     if count > limits.DOORS:
         raise Misread(f"this makes {count:,} doors, past the limit of {limits.DOORS:,}", "make the world smaller")
-    spend(3000 * count)
+    spend(prices.READ_PLACE * count)
 
 
 def doors(names: Sequence[str], rewards: Mapping[tuple[int, int], float | None]) -> list[st.Statement]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from qldsl.formats.read.brackets import bracketed_rows
 from qldsl.formats.read.reading import Misread, Offsets
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import normal
 
@@ -55,7 +56,7 @@ class Row(NamedTuple):
 
 class Sheet:
     def __init__(self, text: str, separator: str = "") -> None:
-        spend(100 * len(text))
+        spend(prices.READ_CHARACTER * len(text))
         if not separator and (found := bracketed_rows(text)) is not None:
             self.separator, self.rows = ",", [Row(cells, text[start:end], start) for cells, (start, end) in found]
         else:

@@ -10,13 +10,16 @@ from qldsl.model.rows import Mask
 
 _SPACING = re.compile(r"[\s_\u200b\ufeff]+")
 _BETWEEN_DIGITS = re.compile(r" (?:(?<![0-9] )|(?![0-9]))")
+_FINAL_ZEROS = re.compile(r"\.(?<=[0-9]\.)0+(?![0-9])|(\.[0-9]*[1-9])0+(?![0-9])")
 
 
 def folded(names: Sequence[str]) -> list[str]:
-    """The names without case and spacing, but for a space that keeps two numbers apart."""
+    """The names without case, spacing and a fraction's final zeros, but for a space that keeps two numbers apart."""
     text = "\0".join(names)  # one pass is far faster
     if text.count("\0") >= len(names):
         text = "\0".join(name.replace("\0", "\1") for name in names)
+    if "." in text:
+        text = _FINAL_ZEROS.sub(r"\1", text)
     return _BETWEEN_DIGITS.sub("", _SPACING.sub(" ", text.casefold())).split("\0")
 
 
@@ -29,8 +32,9 @@ def check_spellings(names: Sequence[str], is_sure: Mask, locate: Callable[[int],
     doubtful = {keys[state]: state for state in np.flatnonzero(~is_sure).tolist()}
     for other, key in enumerate(keys):
         if (state := doubtful.get(key, other)) != other:
+            how = "case or spacing" if names[state].count("0") == names[other].count("0") else "final zeros"
             raise Misread(
-                f"`{names[state]}` differs from `{names[other]}` only in case or spacing, and nothing leads out of it",
+                f"`{names[state]}` differs from `{names[other]}` only in {how}, and nothing leads out of it",
                 "spell them alike; if it really is another state, rename it or give it as the goal",
                 locate(state),
             )

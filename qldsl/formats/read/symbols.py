@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from qldsl.formats.read.brackets import is_bracketed
 from qldsl.formats.read.drawings import drawn_rows
-from qldsl.formats.read.grids import SIZE, check_size, gives_size
+from qldsl.formats.read.grids import SIZE, check_size, gives_size, ragged
 from qldsl.formats.read.legend import USUAL
 from qldsl.formats.read.reading import WHOLE, Given, Line, Misread, Offsets, filled_lines, unknown_format
 from qldsl.formats.read.sheet import Row, Sheet, label, without_point
@@ -85,16 +85,24 @@ def _body(rows: Sequence[Sequence[str]], known: Set[str]) -> slice:
     usual = {*middle, *known, *USUAL} - {" "}
     letters, is_plain = set("".join(usual)), not any(map(_WORD.search, middle))
 
+    width = len(_spaced(middle).split())
+
     def is_caption(row: Sequence[str]) -> bool:
-        text = (row if isinstance(row, str) else " ".join(row))[:999]
+        text = _spaced(row)
+        if sum(word in usual for word in text.split()) >= width > 2:  # a whole row, and something more
+            return False
         strange = {character for character in text if character.isalpha()} - letters
         is_worded = (len(strange) > 2 or (len(strange) > 1 and " " in text)) and bool(_WORD.search(text))
         cells = sum(cell in usual or bool(_NUMBER.fullmatch(cell)) for cell in row[:999])
-        is_apart = len(row) != len(middle) or (is_plain and all(map(_WORD.search, row)))
+        is_apart = len(row) != len(middle) or text.startswith("# ") or (is_plain and all(map(_WORD.search, row)))
         return row is not middle and is_apart and ((is_worded and 2 * cells <= len(row)) or text.startswith(_ASIDES))
 
     first = next(index for index, row in enumerate(rows) if not is_caption(row))
     return slice(first, next(stop for stop in range(len(rows), 0, -1) if not is_caption(rows[stop - 1])))
+
+
+def _spaced(row: Sequence[str]) -> str:
+    return (row if isinstance(row, str) else " ".join(row))[:999]
 
 
 def _sheet(given: Given, known: Set[str]) -> Sheet | None:
@@ -112,7 +120,8 @@ def _sheet(given: Given, known: Set[str]) -> Sheet | None:
     width = len(rows[len(rows) // 2]) if rows else 0
     rows = [row for row in rows if len(row) == width]
     long = {word for row in rows for word in row if len(word) > 1}
-    if long & known or (given.kind == "rewards" and (width > 1 or _is_column(long))):
+    is_quoted = bool(long) and all(word[0] == word[-1] == '"' for word in long)
+    if long & known or is_quoted or (given.kind == "rewards" and (width > 1 or _is_column(long))):
         return Sheet(given.text, " ")
     if width < 2 or 2 * len(rows) <= len(lines) or not long:
         return None
@@ -127,14 +136,13 @@ def _is_column(words: Set[str]) -> bool:
 def _separated(sheet: Sheet, known: Set[str], given: Given) -> SymbolGrid:
     filled = [row for row in sheet.rows if row.extent]
     if not filled:
-        raise unknown_format() if sheet.rows == [] else Misread("this table is empty")
+        raise Misread("this table is empty") if sheet.rows else unknown_format()
     body = filled[_body([[*filter(None, row.cells)] for row in filled], known)]
-    size = (
-        body[0]
-        if len(body) > 1 and _has_size(body, known - _repeated_ends(given, [row.cells for row in body]))
-        else None
-    )
-    body = body[size is not None :]
+    repeated = _repeated_ends(given, [row.cells for row in body])
+    if len(body) > 1 and _has_size(body, known - repeated):
+        body = body[1:]
+    elif (given.kind or given.legend) and not given.separator and given.text.startswith("0"):
+        _check_no_column_numbers(body, repeated)
     above = max((row.offset for row in filled if row.offset < body[0].offset), default=-1)
     below = min((row.offset for row in filled if row.offset > body[-1].offset), default=sheet.rows[-1].offset + 1)
     used = set(chain.from_iterable(row.cells for row in body)) - {""}
@@ -168,14 +176,21 @@ def _has_size(rows: list[Row], known: Set[str]) -> bool:
     return False
 
 
+def _check_no_column_numbers(rows: list[Row], repeated_ends: Set[str]) -> None:
+    """pandas writes `0,1,2,…` above a table unless told not to. A few such numbers may well be cells."""
+    first = rows[0].cells
+    counts_on = len(rows) < 2 or rows[1].cells[0] == str(len(first))
+    if _are_indices(first) and not counts_on and len(first) > (3 if repeated_ends.isdisjoint(first) else 2):
+        hint = f"remove it; or if it is cells, put the size above it, as in `{len(rows)} x {len(first)}`"
+        raise Misread("this row may number the columns, or be cells of the grid", hint, rows[0].span)
+
+
 def _frame(rows: list[Row], body: list[Row], has_floor: bool) -> tuple[list[Row], Sequence[int]]:
     """The rows and columns that are cells: not a spreadsheet's margins, nor the numbers along a DataFrame's sides."""
     width = Counter(len(row.cells) for row in reversed(body)).most_common(1)[0][0]
     for index, row in enumerate(body):
         if len(row.cells) < width or row.extent > width:
-            count = len(row.cells) if len(row.cells) < width else row.extent
-            message = f"row {index + 1} of the grid has {counted(count, 'cell')}, and others have {width}"
-            raise Misread(message, "make the rows equally long; if the file was cut short, copy it again", row.span)
+            raise ragged("grid", index, len(row.cells) if len(row.cells) < width else row.extent, width, row.span)
     columns = [column for column in range(width) if any(row.cells[column] for row in body)]
     across, down = [body[0].cells[column] for column in columns], [row.cells[columns[0]] for row in body]
     numbered = [cell.removeprefix("V") for cell in across]  # as R heads its columns

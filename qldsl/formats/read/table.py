@@ -43,17 +43,20 @@ def _grid(given: Given) -> list[st.Statement]:
 
 def _unasked(given: Given, sheet: Sheet, doubt: Doubt) -> list[st.Statement]:
     """A grid of the usual symbols needs no asking. For any other table, each reading that it allows is offered."""
+    cells = [cell for row in sheet.rows[:100] for cell in row.cells if cell]
     try:
         grid = symbols.read(given)
     except Misread as error:
         if doubt.could_be:
             raise _question(given, "", {"--as matrix": KINDS["matrix"]}, doubt) from None
-        cells = [cell for row in sheet.rows[:100] for cell in row.cells if cell]
         is_numeric = 4 * sum(map(sheet.is_number, cells)) > 3 * len(cells) and not any(map(str.isalpha, cells[:1]))
-        raise doubt.fault or (error if is_numeric or _is_maze(given.text) else unknown_format()) from None
+        if doubt.fault or not (is_numeric or _is_maze(given.text)):
+            raise doubt.fault or unknown_format() from None
+        raise Misread(error.message, f"{error.hint}. If it is no grid: {WHAT_IS_READ}", error.span) from None
     counts, height, width = grid.counts, len(grid.rows), len(grid.rows[0])
     strange = {symbol: count for symbol, count in sorted(counts.items()) if symbol not in legend.USUAL}
-    is_drawing, are_few = isinstance(grid.rows[0], str), len(strange) <= legend.MOST_SYMBOLS
+    are_few = len(strange) <= legend.MOST_SYMBOLS
+    is_drawing = isinstance(grid.rows[0], str) and not (width > 1 and any(row.extent == width for row in sheet.rows))
     if is_drawing and strange and not (are_few and _is_maze(given.text)):
         raise unknown_format()
     if not strange or (is_drawing and not doubt.could_be):
@@ -70,7 +73,7 @@ def _unasked(given: Given, sheet: Sheet, doubt: Doubt) -> list[st.Statement]:
     if not readings:
         raise unknown_format()
     holding = f" of {height:,} × {width:,} cells" + (f", with {described(strange)}," if are_few else "")
-    raise _question(given, holding, readings, doubt, is_foreign=len(words) > 2 or not are_few)
+    raise _question(given, holding, readings, doubt, is_foreign=not are_few or any(map(sheet.is_word, cells)))
 
 
 def _is_maze(text: str) -> bool:
@@ -88,9 +91,7 @@ def _question(given: Given, holding: str, readings: dict[str, str], doubt: Doubt
     message = f"this table{holding} may be {could_be}, and nothing in it says what it means"
     command = f"qldsl solve {shlex.quote(given.name)}"
     hints = [f"for {kind}: `{command} {options}`" for options, kind in readings.items()]
-    hints += ["in Python, `kind=` and `legend=`", *[WHAT_IS_READ][:is_foreign]]
+    hint = "; ".join(hints) + "; in Python, `kind=` and `legend=`" + (f". Else: {WHAT_IS_READ}" if is_foreign else "")
     if doubt.fault:
-        return Misread(
-            f"{message}; as an R matrix it fails, since {doubt.fault.message}", "; ".join(hints), doubt.fault.span
-        )
-    return Misread(message, "; ".join(hints))
+        return Misread(f"{message}; as an R matrix it fails, since {doubt.fault.message}", hint, doubt.fault.span)
+    return Misread(message, hint)

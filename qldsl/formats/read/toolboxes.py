@@ -32,8 +32,8 @@ def from_pairs(P: Any, R: Any, state: Any, action: Any, states: Names, actions: 
 def from_entries(
     shape: Sequence[int], entries: Entries, R: Any, state: Any, action: Any, states: Names, actions: Names
 ) -> Process:
-    (n_pairs, n_states), (pair, landing, chance) = shape, entries
-    check_size(n_states, len(pair))
+    n_pairs, n_states = shape
+    check_size(n_states, len(entries[0]))
     reward = _floats(R, "R")
     if reward.shape not in ((n_pairs,), (n_pairs, 1)):
         raise Misread(f"R has the shape {reward.shape}, and P has {counted(n_pairs, 'row')}", "give a reward for each")
@@ -42,9 +42,8 @@ def from_entries(
     if actions is None:
         used, action = np.unique(action, return_inverse=True)
         actions = used.tolist()
-    empty = np.flatnonzero(~marked(n_pairs, pair))  # they must sum to 1 too
-    pair, landing, chance = np.append(pair, empty), np.append(landing, state[empty]), np.append(chance, 0.0 * empty)
-    columns = state[pair], action[pair].astype(np.int32), chance, landing.astype(np.int32), reward.ravel()[pair]
+    pair, landing, chance = _every_row(entries, state)
+    columns = state[pair], action[pair].astype(np.int32), chance, landing, reward.ravel()[pair]
     process = Process(_names(states, n_states, "state"), _names(actions, len(actions), "action"), *columns)
     return _with_ends(process, is_expected=True)
 
@@ -62,7 +61,7 @@ def from_matrices(P: Any, R: Any, convention: str | None, states: Names, actions
         is_by_state = _is_by_state(P.shape, convention)
         matrices = list(P.swapaxes(0, 1) if is_by_state else P)
     n_actions, n_states = len(matrices), matrices[0].shape[0]
-    parts = [_entries(each) for each in matrices]
+    parts = [_every_row(_entries(each), np.arange(n_states, dtype=np.int32)) for each in matrices]
     action = np.arange(n_actions, dtype=np.int32).repeat([len(part[0]) for part in parts])
     state, landing, chance = map(np.concatenate, zip(*parts))
     check_size(n_states, len(state))
@@ -100,9 +99,10 @@ def _is_by_state(shape: tuple[int, ...], convention: str | None) -> bool:
 def _with_ends(process: Process, is_expected: bool) -> Process:
     """A reward of -inf forbids an action. A state that only leads back to itself, for nothing, is an end."""
     process = process.take(process.reward != -np.inf)
-    is_real = np.not_equal(process.chance, 0)  # type: ignore[arg-type]
-    matters = is_real & ((process.state != process.next_state) | (process.reward != 0))
+    matters = (process.state != process.next_state) | (process.reward != 0)
     ends = ~marked(len(process.states), process.state[matters])
+    kept = ~ends[process.state] | (process.chance != 0)  # an end's rows may also be empty
+    process, matters = process.take(kept), matters[kept]
     if not is_expected:
         return process._replace(ends=ends)
     # A pair's reward is shared by all its outcomes, so a hole beside a goal also seems to pay, but not from every side.
@@ -126,11 +126,18 @@ def _floats(given: Any, name: str) -> Floats:
 def _entries(matrix: Any) -> Entries:
     if hasattr(matrix, "tocoo"):
         stored = matrix.tocoo()
-        rows, columns, values = stored.row, stored.col, stored.data
+        rows, columns, values = (each[stored.data != 0] for each in (stored.row, stored.col, stored.data))
     else:
         rows, columns = np.nonzero(matrix)
         values = matrix[rows, columns]
     return rows.astype(np.int32), columns.astype(np.int32), values.astype(float)
+
+
+def _every_row(entries: Entries, state: Ints) -> Entries:
+    """An empty row gets a chance of 0 to stay in its state, so that its sum is checked too."""
+    rows, columns, values = entries
+    empty = np.flatnonzero(~marked(len(state), rows)).astype(np.int32)
+    return np.append(rows, empty), np.append(columns, state[empty]), np.append(values, np.zeros(len(empty)))
 
 
 def _at(matrix: Any, rows: Ints, columns: Ints) -> Floats:

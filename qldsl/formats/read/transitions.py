@@ -12,6 +12,7 @@ from qldsl.formats.read.process import ROUNDING
 from qldsl.formats.read.reading import WHOLE, Misread, Offsets
 from qldsl.model.model import Model
 from qldsl.source.diagnostics import Span
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import figure
 from qldsl.syntax import statements as st
@@ -63,7 +64,7 @@ def trap(names: Collection[str], ways_in: Iterable[Transition]) -> st.Trap:
 
 
 def actions(rows: Sequence[Transition]) -> list[st.Statement]:
-    spend(5000 * len(rows))
+    spend(prices.READ_STATEMENT * len(rows))
     groups: dict[tuple[str, str], list[Transition]] = defaultdict(list)
     for row in rows:
         groups[row.state, row.action].append(row)

@@ -70,12 +70,19 @@ def headed(sheet: Sheet) -> Records | None:
         roles = headings.roles(header.cells[:99])
         is_whole = "next_state" in roles or ("action" in roles and len(header.cells[roles["action"]]) > 2)
         if "state" in roles and is_whole and not is_note(header):
-            rows, name = filled[index + 1 :], header.cells[roles["state"]]
-            labels_rows = any(row.cells[0] == name and row.cells != header.cells for row in rows)  # as in a matrix
-            return (
-                None if labels_rows and len(rows) <= header.extent and roles["state"] else Records(sheet, header, rows)
-            )
+            rows = filled[index + 1 :]
+            return None if _are_names(header, roles, rows) else Records(sheet, header, rows)
     return None
+
+
+def _are_names(header: Row, roles: dict[str, int], rows: list[Row]) -> bool:
+    """Whether the seeming headings are states, as in a matrix's labels or a first edge `s1,s2`."""
+    others = (row for row in rows if row.cells != header.cells)
+    if roles.keys() == {"state", "next_state"} and {"from", "to"} != {*map(str.lower, header.cells[:2])}:
+        ends = {header.cells[column] for column in roles.values()}
+        return any(not ends.isdisjoint(row.cells) for row in others)
+    name = header.cells[roles["state"]]
+    return roles["state"] > 0 and len(rows) <= header.extent and any(row.cells[0] == name for row in others)
 
 
 def untitled(sheet: Sheet) -> list[Row]:

@@ -10,6 +10,7 @@ import numpy as np
 from qldsl.model.parts import Axis, axes_of
 from qldsl.model.rows import Ints
 from qldsl.report import Report
+from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted
 
@@ -30,7 +31,7 @@ class Lookup(NamedTuple):
 def lookup_of(report: Report) -> Lookup:
     model, chosen = report.model, report.table.chosen
     layers, places = model.layers, model.layout.n_places
-    spend(100 * layers.count * places)
+    spend(prices.ARRAY_ENTRY * layers.count * places)
     entries = np.zeros((layers.count, places), np.min_scalar_type(len(model.columns)))
     entries[model.state_layer, model.state_place] = np.where(chosen < 0, 0, model.pair_column[chosen] + 1)
     axes = axes_of(model)

@@ -67,7 +67,7 @@ def _function(model: Model, lookup: Lookup) -> Iterator[str]:
     renamed = [(name, axis.name) for axis, name in zip(axes, names) if name != axis.name]
     is_mixed = "x" in role and "room" in role
     parameters = [f"{name}=None" for name in names] if renamed or is_mixed else names
-    yield from ("", f"def act({', '.join([*parameters, *['**_named'][: len(renamed)]])}):")
+    yield from ("", f"def act({', '.join(parameters)}{', **_named' if renamed else ''}):")
     yield '''    """The action's name; None at an end, and where there is no state or no policy."""'''
     for name, own in renamed:
         yield f"    {name} = _named.pop({own!a}, {name})"

@@ -8,13 +8,20 @@ from numpy.typing import NDArray
 from qldsl.model.layout import DOWN, RIGHT
 from qldsl.model.model import Model
 from qldsl.model.rows import Ints
-from qldsl.render.picture import bitmap, palette
+from qldsl.render.picture import palette
 from qldsl.render.text.maps import draw_map, end_mark
 from qldsl.support.words import listed, printable
 
 _HUES = {
-    **bitmap._KINDS,
-    "lock": palette.REST,  # a tile has no icon to tell it from an obstacle
+    "blank": palette.BLANK,
+    "floor": palette.PAPER,
+    "obstacle": palette.OBSTACLE,
+    "wall": palette.INK,
+    "portal": palette.PORTAL,
+    "lock": palette.REST,
+    "item": palette.ITEM,
+    "goal": palette.GOAL,
+    "trap": palette.TRAP,
     "rule": palette.RULE,
     "agent": palette.BEST,
     **{f"variable {index}": hue for index, hue in enumerate((palette.PATH, palette.PORTAL_INK, palette.WIND))},
