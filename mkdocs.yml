@@ -32,6 +32,7 @@ nav:
       - Python: python.md
       - Pictures: pictures.md
       - Formats: formats.md
+      - Robots: robots.md
       - Editors: editors.md
   - Performance: performance.md
   - Architecture: architecture.md

@@ -41,10 +41,9 @@ WRITTEN_CHARACTER = 30
 SHOWN_STATE = 1_000
 SHOWN_ENTRY = 4_000
 
-
 # Other formats
 MAP_CHARACTER = 20
-READ_CHARACTER = 100
+SPLIT_CHARACTER = 100
 ARRAY_ENTRY = 100
 """A number of a table or of a decision process, read or written."""
 EXPORTED_OUTCOME = 1_000

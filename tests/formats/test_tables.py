@@ -268,7 +268,7 @@ def bomb(name, size):
         (joined(",")[:-5], 3, "row 3 of the grid has 2 cells"),
         ("9,4\n" + joined(","), 1, "seems to give the size"),
         ("about " + joined(","), 1, "`about 2` (once)"),
-        ("about " + joined(" "), 1, "row 1"),
+        ("about " + joined(" "), 1, "nothing says what they are"),
         (joined(",").replace("3", "7"), 3, "`7` (once)"),
         (json.dumps({"walls": MAZE, "heights": MAZE}), 1, "`walls` and `heights`"),
         ('{"grid":\n [[0, 1]\n [2, 3]]}', 3, "not valid JSON"),

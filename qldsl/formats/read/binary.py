@@ -90,7 +90,7 @@ def array_as_csv(table: NDArray[Any]) -> str:
 def workbook_as_csv(data: bytes) -> str:
     """The one sheet that holds anything, with a line for each of its rows."""
     with _archive(data, limits.TEXT_BYTES) as archive:
-        spend(prices.READ_CHARACTER * sum(member.file_size for member in archive.infolist()))
+        spend(prices.SPLIT_CHARACTER * sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
             if found := _UNWORKED.search(archive.open(member).read(member.file_size)):  # it would pass for empty
                 message = f"the formula in {found[1].decode()} has no saved value"

@@ -97,7 +97,7 @@ def _process(graph: _Graph, edges: list[Edge], action_key: str, chance_key: str)
 def _parsed(text: str) -> ElementTree.Element:
     if (at := text.find("<!ENTITY")) >= 0 or (at := text.find("<!ATTLIST")) >= 0:  # either can swell without bound
         raise Misread("this GraphML declares XML entities or defaults, which are not read", "remove them", (at, at + 8))
-    spend(prices.READ_CHARACTER * len(text))
+    spend(prices.SPLIT_CHARACTER * len(text))
     try:
         return ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:

@@ -247,5 +247,4 @@ def _model(
         goals=goals,
         starts=starts.astype(np.int32),
         plain=plain,
-        mean_plain=abs(plain.amount),
     )

@@ -56,7 +56,7 @@ class Row(NamedTuple):
 
 class Sheet:
     def __init__(self, text: str, separator: str = "") -> None:
-        spend(prices.READ_CHARACTER * len(text))
+        spend(prices.SPLIT_CHARACTER * len(text))
         if not separator and (found := bracketed_rows(text)) is not None:
             self.separator, self.rows = ",", [Row(cells, text[start:end], start) for cells, (start, end) in found]
         else:

@@ -73,7 +73,8 @@ def _unasked(given: Given, sheet: Sheet, doubt: Doubt) -> list[st.Statement]:
     if not readings:
         raise unknown_format()
     holding = f" of {height:,} × {width:,} cells" + (f", with {described(strange)}," if are_few else "")
-    raise _question(given, holding, readings, doubt, is_foreign=not are_few or any(map(sheet.is_word, cells)))
+    is_plain = are_few and not any(map(sheet.is_word, cells)) and len({row.extent for row in sheet.rows} - {0}) == 1
+    raise _question(given, holding, readings, doubt, is_foreign=not is_plain)
 
 
 def _is_maze(text: str) -> bool:
