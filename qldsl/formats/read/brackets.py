@@ -87,7 +87,8 @@ def _code_rows(text: str, opening: re.Match[str]) -> Found | None:
     start = opening.end()
     code = " " * start + _REMARK.sub(lambda found: found[1] or " " * len(found[0]), text[start:])
     opened: list[int] = []
-    outer, inner = [], []
+    outer: list[Offsets] = []
+    inner: list[Offsets] = []
     for found in _BRACKET.finditer(code):
         if found[0] == "[":
             opened.append(found.end())
