@@ -204,16 +204,14 @@ class World:
         return Traced(Learned(self, run), updates)
 
     def evaluate(self, policy: Any) -> Evaluated:
-        """Exact values and a verdict for a named policy, or anyone's policy, chances or Q table. Ties are split evenly."""
+        """Exact values and a verdict for a named policy, or anyone's actions, chances or Q. Ties are split evenly."""
         from qldsl.experiment.answers import named_policy, read_policy, read_table
 
         if isinstance(policy, str) and policy in self.compiled.policies:
             return Evaluated(self, named_policy(self.model, policy, self.compiled.policies[policy]))
         if isinstance(policy, str) and is_plain(policy) and not os.path.lexists(policy):
-            known = listed(list(self.compiled.policies), joint="or")
-            raise UsageError(
-                f"there is no policy or file `{policy}`{did_you_mean(policy, self.compiled.policies) or f'; name a file, or {known}'}"
-            )
+            hint = did_you_mean(policy, self.policies) or f"; name a file, or {listed(self.policies, joint='or')}"
+            raise UsageError(f"there is no policy or file `{policy}`{hint}")
         if isinstance(policy, Result):
             return Evaluated(self, read_table(self.optimum, policy.world.model, policy.table))
         return Evaluated(self, read_policy(self.optimum, policy))
