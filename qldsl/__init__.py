@@ -28,6 +28,7 @@ _HOMES = {
     "from_networkx": "api.importing",
     "from_gymnasium": "api.importing",
     "from_transitions": "api.importing",
+    "from_function": "api.importing",
     "from_log": "api.importing",
     "from_sparse": "api.importing",
     "from_arrays": "api.importing",

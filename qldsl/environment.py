@@ -38,8 +38,8 @@ class _Choices(NamedTuple):
     """A state's actions as Python objects, which are several times faster to step through than arrays."""
 
     mask: NDArray[np.int8]
-    actions: dict[int, tuple[list[float], list[GymOutcome]]]
-    """For each action, the running sums of all chances but the last, and the outcomes."""
+    actions: dict[int, tuple[list[float], list[GymOutcome], list[float]]]
+    """For each action: the running sums of all chances but the last, the outcomes, and their noise, if any."""
 
 
 class _Parts:
@@ -64,8 +64,8 @@ class _Parts:
 class WorldEnv(gymnasium.Env):
     """Observations index `world.states`, and actions `world.actions`.
 
-    With `observation="parts"`, an observation is a dictionary with the keys of `world.parts`: coordinates as they
-    are, 0 or 1 for an item, and an index for a room or a variable's value.
+    With `observation="parts"`, an observation is a dictionary with the keys of `world.parts`: coordinates and
+    ranges of numbers as they are, 0 or 1 for an item, and an index for a room or any other variable's value.
 
     An action that `info["action_mask"]` rules out leaves the agent in place, and pays `masked_reward`. By default
     that is the world's lowest reward, or 0 if that is lower, so that it never beats a real action.
@@ -108,6 +108,8 @@ class WorldEnv(gymnasium.Env):
         starts = self._model.starts
         if options and options.get("start") is not None:
             self.s = self._model.find(options["start"])
+        elif self._model.start_chances is not None:
+            self.s = int(self.np_random.choice(starts, p=self._model.start_chances))
         else:
             self.s = int(starts[self.np_random.integers(len(starts)) if len(starts) > 1 else 0])
         self._steps = 0
@@ -123,8 +125,11 @@ class WorldEnv(gymnasium.Env):
         if found is None:
             chance, state, reward, terminated = self._idle(state, action)
         else:
-            cuts, outcomes = found
-            chance, state, reward, terminated = outcomes[bisect_right(cuts, self.np_random.random()) if cuts else 0]
+            cuts, outcomes, noise = found
+            pick = bisect_right(cuts, self.np_random.random()) if cuts else 0
+            chance, state, reward, terminated = outcomes[pick]
+            if noise:
+                reward += noise[pick] * self.np_random.standard_normal()
         self.s = state
         self._steps += 1
         info = {"prob": chance, "action_mask": (known.get(state) or self._choices(state)).mask.copy()}
@@ -161,7 +166,7 @@ class WorldEnv(gymnasium.Env):
 
     @cached_property
     def initial_state_distrib(self) -> Floats:
-        return np.bincount(self._model.starts, minlength=self._model.n_states) / len(self._model.starts)
+        return self._model.start_distribution.copy()
 
     def _state(self, purpose: str) -> int:
         if self.s is None:
@@ -182,8 +187,9 @@ class WorldEnv(gymnasium.Env):
         mask = np.zeros(self._n_actions, np.int8)
         mask[model.pair_column[model.first_pair[state] : model.first_pair[state + 1]]] = 1
         actions = {
-            action: (list(accumulate(outcome[0] for outcome in outcomes[:-1])), outcomes)
-            for action, outcomes in self._outcomes(state).items()
+            action: (list(accumulate(outcome[0] for outcome in outcomes[:-1])), outcomes, noise)
+            for pair, (action, outcomes) in zip(model.pairs(state), self._outcomes(state).items())
+            for noise in [[] if model.noise is None else model.noise[model.outcomes(pair)].tolist()]
         }
         return self._known.setdefault(state, _Choices(mask, actions))
 

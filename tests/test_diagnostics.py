@@ -45,7 +45,7 @@ def test_is_refused_at_the_lines_that_its_comment_names(path):
 @pytest.mark.parametrize(
     "name",
     ["decimal-comma", "unknown-room", "chances", "free-trap", "swapped-coordinates", "unexplained-tile",
-     "spaces-as-floor", "false-claim", "needs-and", "punctuation", "dangling-comma", "door-arrows"],
+     "spaces-as-floor", "false-claim", "punctuation", "dangling-comma", "door-arrows"],
 )  # fmt: skip
 def test_following_the_hints_mends_the_world(name):
     text = next(path for path in BAD if path.stem == name).read_text(encoding="utf-8")

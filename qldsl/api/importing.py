@@ -1,7 +1,7 @@
 """Worlds from Python objects: a matrix, a graph, a Gymnasium environment, rows, or a toolbox's arrays."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,13 +10,14 @@ import networkx as nx
 from qldsl.api import options
 from qldsl.api.loading import from_process, from_statements, no_door
 from qldsl.api.world import World
-from qldsl.formats.read import environments, objects, steps, toolboxes
+from qldsl.formats.read import environments, objects, simulators, steps, toolboxes
 from qldsl.formats.read.foreign import reported
 from qldsl.formats.read.graphs import Attributes, graph_statements
 from qldsl.formats.read.matrix import matrix_statements
 from qldsl.formats.read.process import Process
 from qldsl.formats.read.sheet import without_point
 from qldsl.source.diagnostics import Problems, Source
+from qldsl.support import limits
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean
 from qldsl.syntax import statements as st
@@ -117,6 +118,30 @@ def from_gymnasium(env: Any, *, discount: float | None = None, start: Any = None
     return _array_world(title, partial(environments.from_table, inner), discount, start, goal)
 
 
+def from_function(
+    starts: Any,
+    actions: simulators.Actions,
+    step: simulators.Step,
+    *,
+    discount: float | None = None,
+    goal: Any = None,
+    most_states: int = limits.STATES,
+) -> World:
+    """The world of a simulator, whose `step(state, action)` yields (chance, next state, reward, ended).
+
+    States are hashable. `starts` is one, a list of them, or a dictionary of their chances. `actions` is a list, or a
+    function that gives a state's own. Ends are goals or traps as in `from_transitions`.
+    """
+    if not callable(step) or not (callable(actions) or isinstance(actions, Iterable)):
+        raise UsageError("`from_function` takes the starts, a list or function of the actions, and a function `step`")
+    try:
+        weights = starts if isinstance(starts, Mapping) else dict.fromkeys(_one_or_many(starts), 1)
+    except TypeError:
+        raise UsageError("a state must be hashable, such as a number, a string or a tuple") from None
+    read = partial(simulators.explore, weights, actions, step, min(most_states, limits.STATES))
+    return _array_world("simulator", read, discount, None, goal)
+
+
 def from_networkx(
     graph: nx.Graph,
     *,
@@ -165,12 +190,13 @@ def _world(title: str, read: Read, discount: float | None, start: Any, goal: Any
 
 
 def _names(given: Any) -> list[str] | None:
+    return None if given is None else list(dict.fromkeys(map(objects.name_of, _one_or_many(given))))
+
+
+def _one_or_many(given: Any) -> Iterable[Any]:
     """One state, or a list, set or range of them. A tuple is one, as the nodes of a grid graph are."""
-    if given is None:
-        return None
     is_many = isinstance(given, Iterable) and not isinstance(given, str | tuple) and getattr(given, "ndim", 1) != 0
-    names = [objects.name_of(state) for state in (given if is_many else [given])]
-    return sorted(names) if isinstance(given, set | frozenset) else list(dict.fromkeys(names))
+    return sorted(given, key=objects.name_of) if isinstance(given, set | frozenset) else given if is_many else [given]
 
 
 def _listed(rooms: st.Rooms) -> Iterable[str]:
@@ -178,4 +204,5 @@ def _listed(rooms: st.Rooms) -> Iterable[str]:
         if isinstance(label, st.Name):
             yield label.text
         else:
-            yield from map(str, range(int(label.first.text), int(label.last.text) + 1))
+            first, last = (int(end.text) for end in st.names_in(label))
+            yield from map(str, range(first, last + 1))

@@ -36,22 +36,31 @@ def load(
     legend: str | Mapping[Any, str] | None = None,
     missing: float | str | None = None,
     both_ways: bool = False,
+    endless: bool = False,
 ) -> World:
     """Compile a `.world` file, or any that `qldsl import` reads. Raises WorldError if it is wrong or unreadable.
 
     `kind` says what a table is: matrix, grid, rewards, edges, transitions or log. `legend` gives a grid's symbols
     their roles, as in "0=floor,1=wall". `missing` is what means "no door" in an R matrix: a number, or "empty" if
-    every number is a reward. With `both_ways`, each edge also leads back.
+    every number is a reward. With `both_ways`, each edge also leads back. With `endless`, a world that gains without
+    end at discount 1 loads too, for `solve(iterations=…)`.
     """
     how = reading(missing, kind, legend, both_ways)
-    return load_file(Path(path), options.overrides(params, discount, start, goal)._replace(reading=how), Files())
+    overrides = options.overrides(params, discount, start, goal)._replace(reading=how, endless=endless)
+    return load_file(Path(path), overrides, Files())
 
 
 def loads(
-    text: str, params: Params = None, *, discount: float | None = None, start: Any = None, goal: Any = None
+    text: str,
+    params: Params = None,
+    *,
+    discount: float | None = None,
+    start: Any = None,
+    goal: Any = None,
+    endless: bool = False,
 ) -> World:
-    """Compile the text of a world. A `map "file"` in it is relative to the current folder."""
-    return build(Source(text), options.overrides(params, discount, start, goal), Files())
+    """Compile the text of a world. The files that it names are relative to the current folder."""
+    return build(Source(text), options.overrides(params, discount, start, goal)._replace(endless=endless), Files())
 
 
 def reading(missing: Any = None, kind: Any = None, legend: Any = None, both_ways: bool = False) -> dict[str, Any]:
@@ -154,7 +163,7 @@ class _Goalless(World):
         return [self._lack("warning")]
 
     @property
-    def optimum(self) -> NoReturn:  # type: ignore[override]
+    def optimum(self) -> NoReturn:
         raise WorldError([self._lack("error")])
 
     def _lack(self, severity: Severity) -> Diagnostic:

@@ -134,7 +134,7 @@ class Result:
             exact=self._exact() if format == "html" else None,
             replay=self._replay() if format == "html" else None,
         )
-        return as_listed(report)
+        return as_listed(report, keeps_parts=format in ("h", "py"))
 
     def shows_verdict(self, format: str, show: Show) -> bool:
         return format in ("text", "json", "html") and (show is None or "verdict" in show)

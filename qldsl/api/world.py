@@ -223,6 +223,8 @@ class World:
         starts = set(model.starts.tolist())
         for state, (name, goal, end) in enumerate(zip(names, model.goals.tolist(), model.ends.tolist())):
             graph.add_node(name, start=state in starts, goal=goal, end=end)
+            if state in starts and model.start_chances is not None:
+                graph.nodes[name]["start_chance"] = float(model.start_distribution[state])
         actions = model.pair_names()
         for pair, landing, chance, reward in zip(*(column.tolist() for column in model.merged())):
             action = actions[pair]

@@ -8,7 +8,7 @@ from qldsl.api.loading import from_process, from_statements
 from qldsl.compiler.compile import Overrides
 from qldsl.formats.read.foreign import ForeignFile
 from qldsl.formats.read.merging import without_role
-from qldsl.formats.read.rooms import CONTINUING
+from qldsl.formats.read.rooms import CONTINUING, start
 from qldsl.formats.read.transitions import model_statements
 from qldsl.model.model import Model
 from qldsl.model.rows import Ints
@@ -35,7 +35,7 @@ def rewrite(data: bytes, path: Path, overrides: Overrides, files: Files) -> str:
         model = from_process(content, file.source, "", overrides).model
         statements, discount = model_statements(model), content.discount if discount is None else discount
         if overrides.start is not None or content.starts is not None:
-            statements.append(st.Start(_places(model, model.starts)))
+            statements.append(start(_places(model, model.starts), model.start_chances))
     if discount is not None:
         statements = [
             *(s for s in statements if not isinstance(s, st.Discount)),

@@ -108,6 +108,15 @@ def constant(formula: Formula) -> float | None:
     return formula[0] if len(formula) == 1 and isinstance(formula[0], float) else None
 
 
+def total(first: Formula, second: Formula) -> Formula:
+    if UNKNOWN in (first, second):
+        return UNKNOWN
+    amounts = constant(first), constant(second)
+    if amounts[0] is not None and amounts[1] is not None:
+        return (amounts[0] + amounts[1],)
+    return (*first, *second, "+") if first and second else first or second
+
+
 def reads(formulas: Iterable[Formula], kind: str) -> set[int]:
     return {term.key for formula in formulas for term in formula if isinstance(term, Read) and term.kind == kind}
 

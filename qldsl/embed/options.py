@@ -164,12 +164,6 @@ def _iterations(name: str, value: str) -> int:
     return int(number)
 
 
-def _policy(name: str, value: str) -> str:
-    if value != "random":
-        raise UsageError(f"in a fence, `{name}` can only be `random`")
-    return value
-
-
 def _setting(name: str, value: str) -> str:
     keywords.setting(name, _text(name, value))
     return value
@@ -183,6 +177,6 @@ _READERS: dict[str, Callable[[str, str], Any]] = {
     "discount": _discount,
     **dict.fromkeys(("missing", "as", "legend"), _reading),
     "iterations": _iterations,
-    "policy": _policy,
+    "policy": _text,
     **dict.fromkeys(SETTINGS, _setting),
 }

@@ -19,7 +19,7 @@ from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.source.files import Files, Unreadable
 from qldsl.support.budget import OverBudget, budget, spend
 from qldsl.support.errors import UsageError
-from qldsl.support.words import figure
+from qldsl.support.words import figure, listed
 
 
 @dataclass
@@ -134,8 +134,12 @@ def _result(world: World, given: Options) -> Result | None:
     if given.get("show") == ():
         return None
     spend(costs.of_showing(world.model, given.get("show") or ()))
-    if given.get("policy"):
-        return world.evaluate(given.get("policy"))
+    if policy := given.get("policy"):
+        if policy not in world.policies:  # and no file, which might lie outside the roots
+            raise UsageError(
+                f"in a fence, `policy` can only be {listed([f'`{p}`' for p in world.policies], joint='or')}"
+            )
+        return world.evaluate(policy)
     if given.solves:
         seed = int(number("`seed`", given.get("seed", 0)))
         return world.solve(iterations=given.get("iterations"), seed=seed)

@@ -131,7 +131,7 @@ def _where(places: Places, found: Ints) -> str:
 
 def _map_cell(document: Document, drawn: st.Map, offset: int) -> Subject | None:
     places = document.declared and document.declared.places
-    if not places or places.drawing.statement is not drawn or places.drawing.failed:
+    if not places or places.drawing.statement is not drawn or places.drawing.is_unknown:
         return None
     start, end = document.source.line_span(offset)
     row_text, upto = _visible(document.text[start:end]), _visible(document.text[start : offset + 1])

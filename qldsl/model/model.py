@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qldsl.model.layers import EMPTY_HANDS, Holdings, Layers
 from qldsl.model.layout import MOVES, STAY, Layout
 from qldsl.model.naming import split_name
-from qldsl.model.rows import Floats, Ints, Mask, Rows
+from qldsl.model.rows import Floats, Ints, Mask, Rows, sums
 from qldsl.support import limits
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, figure, normal
@@ -64,6 +64,12 @@ class Model(Rows):
     def n_listed(self) -> int:
         """The states that reports show."""
         return self.n_states - len(self.added_ends)
+
+    @cached_property
+    def start_distribution(self) -> Floats:
+        """Over states."""
+        even = np.full(len(self.starts), 1 / len(self.starts))
+        return sums(self.starts, even if self.start_chances is None else self.start_chances, self.n_states)
 
     def role(self, state: int) -> str:
         """`goal`, `trap`, `out of time`, or nothing."""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from qldsl.model.layers import Variable
 from qldsl.model.layout import RoomNames
 from qldsl.model.model import Model, StateName
 
@@ -14,17 +15,18 @@ class Axis(NamedTuple):
     name: str
     role: str
     """x, y, room, item, variable, goal_x, goal_y or goal."""
-    values: range | tuple[bool, bool] | list[str] | RoomNames
+    values: range | tuple[bool, bool] | list[str] | list[int] | RoomNames
     size: int
+    is_number: bool = False
 
 
 def axes_of(model: Model) -> list[Axis]:
     """In the order place, items, variables, goal. An item or variable named like a place's part gains a `_`."""
-    layout, layers, rooms = model.layout, model.layers, model.layout.rooms.count
-    place = _place_axes(model, ("x", "y", "room"), layout.n_cells > 0, rooms > 0)
+    layers = model.layers
+    place = _place_axes(model, ("x", "y", "room"), *_kinds_of_place(model))
     goal = _place_axes(model, ("goal_x", "goal_y", "goal"), *_kinds_of_goal(model))
     held = [Axis(item.name, "item", (False, True), 2) for item in layers.items]
-    held += [Axis(each.name, "variable", each.values, len(each.values)) for each in layers.variables]
+    held += [Axis(each.name, "variable", _values(each), len(each.values), each.is_number) for each in layers.variables]
     taken = {axis.name for axis in (*place, *goal)}
     for index, axis in enumerate(held):
         while held[index].name in taken:
@@ -35,8 +37,8 @@ def axes_of(model: Model) -> list[Axis]:
 
 def indices_of(model: Model, state: int) -> list[int | None]:
     """The state's index along each axis; None along those of a cell in a room, and the other way round."""
-    layout, layers, layer = model.layout, model.layers, int(model.state_layer[state])
-    indices = _place_indices(model, int(model.state_place[state]), layout.n_cells > 0, layout.rooms.count > 0)
+    layers, layer = model.layers, int(model.state_layer[state])
+    indices = _place_indices(model, int(model.state_place[state]), *_kinds_of_place(model))
     indices += [layer >> bit & 1 for bit in range(len(layers.items))]
     indices += [layers.value(layer, index) for index in range(len(layers.variables))]
     goal = layers.goal(layer)
@@ -44,8 +46,20 @@ def indices_of(model: Model, state: int) -> list[int | None]:
 
 
 def parts_of(model: Model, name: StateName) -> dict[str, Part]:
-    indices = indices_of(model, model.find(name))
+    """Empty for an end that `on exit` adds."""
+    indices = indices_of(model, state) if (state := model.find(name)) < model.n_listed else []
     return {axis.name: axis.values[index] for axis, index in zip(axes_of(model), indices) if index is not None}
+
+
+def _values(variable: Variable) -> range | list[int] | list[str]:
+    if not variable.is_number:
+        return variable.values
+    numbers = list(map(int, variable.values))
+    return run if list(run := range(numbers[0], numbers[0] + len(numbers))) == numbers else numbers
+
+
+def _kinds_of_place(model: Model) -> tuple[bool, bool]:
+    return model.layout.n_cells > 0, model.layout.rooms.count > model.layout.is_placeless
 
 
 def _kinds_of_goal(model: Model) -> tuple[bool, bool]:

@@ -12,12 +12,13 @@ from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.report import Report, Snapshot, Table
 
 
-def as_listed(report: Report) -> Report:
+def as_listed(report: Report, keeps_parts: bool = False) -> Report:
     """Without the ends that `on exit` adds; and where there are no places, with each state a room."""
     whole = report.model
     if not whole.added_ends and not whole.layout.is_placeless:
         return report
-    model = listed_model(whole)
+    model = _without_added_ends(whole) if whole.added_ends else whole
+    model = _as_rooms(model) if whole.layout.is_placeless and not keeps_parts else model
 
     def cut(table: Table) -> Table:
         pairs, states = slice(model.n_pairs), slice(model.n_states)
@@ -40,10 +41,7 @@ def as_listed(report: Report) -> Report:
     )
 
 
-def listed_model(model: Model) -> Model:
-    model = _without_added_ends(model) if model.added_ends else model
-    if not model.layout.is_placeless:
-        return model
+def _as_rooms(model: Model) -> Model:
     rooms, size = RoomNames(), model.n_states
     for name in model.state_names:
         rooms.add(name)

@@ -3,7 +3,7 @@
 from contextvars import ContextVar
 from typing import Any
 
-from lark import Transformer
+from lark import Token, Transformer
 
 from qldsl.source.diagnostics import LINE_END, Source, Span
 from qldsl.support import limits
@@ -24,8 +24,9 @@ def _line(parts: Parts) -> Span:
 
 
 def _span(first: Any, last: Any) -> Span:
-    start = first.start_pos if isinstance(first, str) else first.span.start
-    return Span(start, last.end_pos if isinstance(last, str) else last.span.end, READING.get())
+    start = first.start_pos if isinstance(first, Token) else first.span.start
+    end = last.end_pos if isinstance(last, Token) else last.span.end
+    return Span(start or 0, end or 0, READING.get())
 
 
 def _name(token: Any) -> st.Name:

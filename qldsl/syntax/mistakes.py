@@ -109,7 +109,7 @@ class Mistake(NamedTuple):
             rest = "{} = {}..{}".format(*variable.groups()) if variable and keyword == "var" else rest
             self._error(start, LINE_END, f"`{word}` is called `{keyword}` here", write=f"{keyword} {rest}")
             return keyword
-        if (keyword := closest(word, STATEMENTS)) and self._parses(start, start, end, keyword):
+        if (keyword := closest(word, STATEMENTS) or "") and self._parses(start, start, end, keyword):
             self._error(start, end, f"there is no statement `{word}`", f"did you mean `{keyword}`?", keyword)
             return keyword
         if code.startswith("}"):

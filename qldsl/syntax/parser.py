@@ -96,7 +96,8 @@ def _unwind(parser: Any) -> str:
     while "BROKEN" not in parser.choices():
         state.state_stack.pop()
         state.value_stack.pop()
-    return next((value.type.lower() for value in state.value_stack if isinstance(value, Token)), "")
+    keywords = (value.type for value in state.value_stack if isinstance(value, Token))
+    return next((each.lower() for each in keywords if each in ("LEARN", "ACTION", "POLICY")), "")
 
 
 def parse_places(option: Source) -> st.Places | None:

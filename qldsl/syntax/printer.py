@@ -40,6 +40,10 @@ def print_statement(statement: st.Statement) -> str:
             return f"area {_place(name)} = {_list(places)}"
         case st.Floor(places) | st.Obstacle(places) | st.Start(places, _, ()):
             return f"{type(statement).__name__.lower()} {_list(places)}"
+        case st.Start(places, _, shares):
+            return "start " + _wrap(
+                [f"{_place(p)} chance {_number(c)}" for p, (_, c) in zip(places, shares) if c], " or"
+            )
         case st.Door(sides, both_ways, clauses):
             rest = "".join(f" {_arrow(both)} {_list(side)}" for both, side in zip(both_ways, sides[1:]))
             return f"door {_list(sides[0])}{rest}{_clauses(clauses)}"

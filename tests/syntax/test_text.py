@@ -44,11 +44,11 @@ def test_the_gallery_reads_the_same(habit):
         assert changed.compiled.learners == clean.compiled.learners
 
 
-def test_the_grammar_has_no_conflicts(caplog):
+def test_the_grammar_has_only_the_conflict_that_it_declares(caplog):
     caplog.set_level("DEBUG", logger="lark")
     grammar = (ROOT / "grammars" / "world.lark").read_text(encoding="utf-8")
     parser = lark.Lark(grammar, parser="lalr", debug=True, start=["start", "places", "value"])
-    assert "conflict" not in caplog.text
+    assert re.findall(r".*conflict.*\n.*(<.*>)", caplog.text) == ["<condition : _logic>"]
     assert not [terminal.name for terminal in parser.terminals if terminal.name.startswith("__")]
 
 

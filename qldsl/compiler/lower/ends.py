@@ -38,7 +38,7 @@ def find_endings(space: Space) -> Endings:
     for index, end in conditional:
         if end.places is None:
             numbers, stride = space.representatives(bool(reads([end.needs.rest], "cell")))
-            met = np.flatnonzero(space.holds(end.needs, numbers, stride).repeat(stride))
+            met: Ints = np.flatnonzero(space.holds(end.needs, numbers, stride).repeat(stride))
         else:
             numbers = space.number(end.places[space.standable[end.places]], every_layer[:, None]).ravel()
             met = numbers[space.holds(end.needs, numbers)]

@@ -15,7 +15,8 @@ Shape = TypeVar("Shape", bound=Hashable)
 def distinct(columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
     """A row for each distinct tuple of values, in rising order, and each row's index among those."""
     count = len(columns[0])
-    key, size = np.zeros(count, np.int64), 1
+    key: Ints = np.zeros(count, np.int64)
+    size = 1
     for column in columns if count else ():
         digit, base = _digits(column)
         if size * base >= 2**62:

@@ -31,7 +31,7 @@ class Offers(NamedTuple):
     """A column for each index of the widest family."""
 
     def take(self, rows: Ints) -> "Offers":
-        return Offers(*(column[rows] for column in self))
+        return Offers._make(column[rows] for column in self)
 
     def states(self, space: Space) -> States:
         states = space.states(self.state)
@@ -163,9 +163,9 @@ class _Candidates(NamedTuple):
             if counts.max() > limits.LISTED_NAMES:
                 space.problems.too_large(span(0), f"this makes {counts.max():,.0f} actions", limits.LISTED_NAMES)
         spend(prices.OUTCOME * int(counts.sum()))
-        rows = np.repeat(np.arange(len(counts)), counts := counts.astype(np.intp))
+        rows = np.repeat(np.arange(len(counts)), sizes := counts.astype(np.intp))
         spelt = self.take(rows, space.faults(~is_valid, explain))
-        values = np.where(is_valid, np.rint(first), np.nan)[rows] + runs(np.zeros_like(counts), counts)
+        values = np.where(is_valid, np.rint(first), np.nan)[rows] + runs(np.zeros_like(sizes), sizes)
         spelt.states.given[Read("local", FIRST_LOCAL - index)] = values
         return spelt
 

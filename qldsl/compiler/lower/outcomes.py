@@ -68,7 +68,7 @@ class _Locks:
     def __init__(self, space: Space) -> None:
         self.space, locks = space, space.plan.locks
         numbers, self._stride = space.representatives(bool(reads([lock.needs.rest for lock in locks], "cell")))
-        self._group = np.zeros(len(numbers), np.int32)
+        self._group: Ints = np.zeros(len(numbers), np.int32)
         is_shut = np.zeros((1, 0), bool)
         for lock in locks:
             shut = ~space.holds(lock.needs, numbers, self._stride)
@@ -79,8 +79,8 @@ class _Locks:
         for index, lock in enumerate(locks):
             self._locked[:, lock.places] |= is_shut[:, index, None]
         shut_exits = [self._locked[:, exits].any(axis=1) for _, exits in space.plan.layout.portals if locks]
-        for (entrances, _), shut in zip(space.plan.layout.portals, shut_exits):
-            self._locked[:, entrances] |= shut[:, None]
+        for (entrances, _), is_barred in zip(space.plan.layout.portals, shut_exits):
+            self._locked[:, entrances] |= np.reshape(is_barred, (-1, 1))
 
     def moves(self) -> list[OutcomeTable]:
         space, layout, tables = self.space, self.space.plan.layout, []

@@ -49,7 +49,7 @@ def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
         if not (arises := reachable(rows, np.concatenate([starts, seeds]), rows.live)).all():
             rows, pairs, kept = _pruned(rows, arises)
             states, action, noise = states[arises], action[pairs], None if noise is None else noise[kept]
-            steps = Steps(rows.next_state, rows.reward, *(column[kept] for column in steps[2:]))
+            steps = Steps(rows.next_state, rows.reward, steps.picks[kept], steps.gains[kept], steps.fault[kept])
     plain = _settle_plain(plan, rows, steps, problems)
     layer, index = np.divmod(states, np.int32(len(space.places)))
     model = Model(

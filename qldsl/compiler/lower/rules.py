@@ -31,7 +31,8 @@ def lower_rules(space: Space, offers: Offers) -> OutcomeTable:
     offer, branch = np.repeat(np.arange(len(counts)), counts), runs(firsts[offers.rule], counts)
 
     chance, fault = _chances(space, offers, branches, offer, branch)
-    offer, branch, chance, fault = (column[chance > 0] for column in (offer, branch, chance, fault))
+    exists = chance > 0
+    offer, branch, chance, fault = offer[exists], branch[exists], chance[exists], fault[exists]
     row, effects = run_scripts(space, [each.script for each in branches], branch, offers.take(offer).states(space))
     offer, branch, fault = offer[row], branch[row], np.where(offers.fault[offer], offers.fault[offer], fault)[row]
 
@@ -74,7 +75,7 @@ def _chances(space: Space, offers: Offers, branches: list[Branch], offer: Ints, 
         what, hint = f"the chances sum to {figure(total[row], 12)}, not 1", "leave one out for it to take what is left"
         return Fault(branches[branch[row]].chance_span, what, hint)
 
-    has_fault = sums(offer, fault > 0)[offer] > 0
+    has_fault = sums(offer, fault.astype(float))[offer] > 0
     fault += space.faults(is_wrong & ~has_fault & (np.diff(offer, prepend=-1) > 0), explain_sum)
     with np.errstate(all="ignore"):
         chance = np.where(total > 1 - 1e-9, given / total, np.where(shares, (1 - total) / sharers, given))

@@ -29,7 +29,8 @@ _SAMPLE = 32
 
 def run_scripts(space: Space, scripts: Sequence[Script], which: Ints, states: States) -> tuple[Ints, Effects]:
     """Row i runs `scripts[which[i]]`. Returns each outcome's row, in order, and its effect."""
-    origins, effects, count = [np.zeros(0, np.intp)], [new_effects(0)], 0
+    origins: list[Ints] = [np.zeros(0, np.intp)]
+    effects, count = [new_effects(0)], 0
     for script, rows, constants in Shapes(map(_shape, scripts)).split(which):
         own = states.take(rows)
         own.given |= constants

@@ -40,11 +40,17 @@ class Steps(NamedTuple):
 def take_steps(space: Space, table: OutcomeTable, actions: Actions, winner: Ints) -> Steps:
     count, firsts = len(table.landing), offsets(table.size)
     # Zeros take no memory until they are written to.
-    steps = Steps(np.empty(count, np.int32), np.empty(count), *np.zeros((2, count), bool), np.zeros(count, np.int32))
+    steps = Steps(
+        np.empty(count, np.int32),
+        np.empty(count),
+        np.zeros(count, bool),
+        np.zeros(count, bool),
+        np.zeros(count, np.int32),
+    )
     tariff = _Tariff(space, table, actions, winner)
     for first, last in pairwise(np.unique(firsts.searchsorted([*range(0, count, _BLOCK), count])).tolist()):
         outcomes = slice(firsts[first], firsts[last])
-        _Block(tariff, slice(first, last), outcomes, Steps(*(column[outcomes] for column in steps))).fill()
+        _Block(tariff, slice(first, last), outcomes, Steps._make(column[outcomes] for column in steps)).fill()
     return steps
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qldsl.compiler.formulas import UNKNOWN, constant
+from qldsl.compiler.formulas import total
 from qldsl.compiler.plan import ALWAYS, End, Ends, Needs
 from qldsl.compiler.resolve.conditions import Declared
 from qldsl.compiler.resolve.options import Given, as_usage_error
@@ -47,19 +47,19 @@ def _end(declared: Declared, statement: st.Goal | st.Trap) -> End:
 
 def _summed(traps: list[End], size: int) -> list[End]:
     """A place that several `trap` lines name outright pays the sum of their rewards."""
-    owner, found = np.full(size if len(traps) > 1 else 0, -1), list(traps)
-    for index, trap in enumerate(traps if len(owner) else ()):
-        if trap.places is not None and trap.needs.is_always and not trap.on_exit:
-            before = owner[trap.places]
-            owner[trap.places[before < 0]] = index
-            for other in np.unique(before[before >= 0]).tolist():
-                both, (first, second) = trap.places[before == other], (found[other].reward, trap.reward)
-                amounts = constant(first), constant(second)
-                total = (*first, *second, *["+"] * bool(first and second)) if None in amounts else (sum(amounts),)  # type: ignore[arg-type]
-                found[other] = found[other]._replace(places=np.setdiff1d(found[other].places, both))  # type: ignore[arg-type]
-                found[index] = found[index]._replace(places=np.setdiff1d(found[index].places, both))  # type: ignore[arg-type]
-                owner[both] = len(found)
-                found.append(found[other]._replace(places=both, reward=UNKNOWN if UNKNOWN[0] in total else total))
+    owner, found = np.full(size, -1, np.int32), list[End]()
+    for trap in traps:
+        if trap.places is None or not trap.needs.is_always or trap.on_exit:
+            found.append(trap)
+            continue
+        before = owner[trap.places]
+        for other in np.unique(before).tolist():
+            own, reward = trap.places[before == other], trap.reward
+            if other >= 0:
+                found[other] = found[other]._replace(places=np.setdiff1d(found[other].places, own))
+                reward = total(found[other].reward, reward)
+            owner[own] = len(found)
+            found.append(trap._replace(places=own, reward=reward))
     return found
 
 

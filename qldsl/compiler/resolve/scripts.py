@@ -60,8 +60,9 @@ class Script:
         return (Read("local", target),)
 
     def _reward(self, number: st.Expression) -> None:
+        variance: Formula = ()
         if not number.terms or self.declared.is_constant(number, self.own):
-            amount, variance = self.declared.reward(number), ()
+            amount = self.declared.reward(number)
         else:
             binder = _Drawing(self, number)
             amount = self.declared.bounded_reward(binder.whole(binder.reward), number)

@@ -43,11 +43,8 @@ class WaysReader:
             self._graph(doors)
         for action in program.all(st.Action):
             self._action(action)
-        if any(
-            clause.keyword == "on exit"
-            for end in (*program.all(st.Goal), *program.all(st.Trap))
-            for clause in end.clauses
-        ):
+        clauses = st.nodes_in([program.all(st.Goal), program.all(st.Trap)], st.Clause)
+        if any(clause.keyword == "on exit" for clause in clauses):
             self.names.declare_exit()
         closed = [closure for block in program.all(st.Block) for closure in self._block(block)]
         self._remove_rooms()

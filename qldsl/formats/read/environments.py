@@ -74,7 +74,8 @@ def from_table(env: Any) -> Process:
 
     chances = getattr(env, "initial_state_distrib", getattr(env, "isd", None))
     if chances is not None and np.shape(chances) == (len(listed),) and np.any(chances):
-        process = process._replace(starts=np.flatnonzero(chances))
+        starts = np.flatnonzero(chances)
+        process = process._replace(starts=starts, start_weights=np.asarray(chances, float)[starts])
     tiles = getattr(env, "desc", None)  # FrozenLake's map tells goals from holes, whatever they pay
     if isinstance(tiles, np.ndarray) and tiles.dtype == "S1" and tiles.size == len(states) and b"G" in tiles:
         process = process._replace(goals=tiles.ravel() == b"G")

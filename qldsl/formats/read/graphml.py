@@ -42,6 +42,8 @@ def read(given: Given) -> list[st.Statement] | Process:
         raise Misread(f"the discount must be between 0 and 1, not {discount:g}")
     goals, starts = graph.marked("goal"), graph.marked("start")
     ends = np.where(goals, graph.marked("end", default=True), graph.marked("end") | graph.marked("trap"))
+    stated = [node.get("start_chance") for node, is_start in zip(graph.nodes, starts) if is_start]
+    weights = np.array([number(each, "`start_chance`") for each in stated]) if any(stated) else None
     keys = list(dict.fromkeys(key for *_, data in graph.edges for key in data))
     role = {name: keys[column] for name, column in headings.roles(keys).items()}
     paid = role.get("reward") or role.get("cost", "")
@@ -55,13 +57,14 @@ def read(given: Given) -> list[st.Statement] | Process:
         process = _process(graph, edges, role.get("action", ""), role.get("chance", ""))
         known = np.flatnonzero(starts) if starts.any() else None
         says_goals = any("goal" in node for node in graph.nodes)
+        process = process._replace(start_weights=weights)
         return process._replace(ends=ends, goals=goals if says_goals else None, starts=known, discount=discount)
 
     rooms.check_door_count(len(edges))
     has_goal = given.goal is not None or bool(goals.any())
     statements = door_statements(graph.names, edges, are_costs=sign < 0 and has_goal and discount is None)
     roles: list[st.Start | st.Goal | st.Trap] = [
-        st.Start(graph.named(starts)),
+        rooms.start(graph.named(starts), weights),
         st.Goal(graph.named(goals & ends)),
         st.Goal(graph.named(goals & ~ends), rooms.CONTINUING),
         st.Trap(graph.named(ends & ~goals), rooms.paying(0.0 if paid else None)),

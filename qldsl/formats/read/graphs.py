@@ -30,20 +30,23 @@ def graph_statements(graph: nx.Graph, attributes: Attributes, goals: list[str] |
     if attributes.cost and not any(attributes.cost in data for *_, data in graph.edges(data=True)):
         raise Misread(f"no edge has the attribute `{attributes.cost}`", "name the one that holds its cost")
     names = distinct_names(graph)
-    room_of = {name: room for room, name in enumerate(names)}
     edges = list(_edges(graph, attributes, dict(zip(graph, names))))
     # An action named after where it is sure to lead is a door, as in a graph from `to_networkx`.
     acting = [
         edge for edge in edges if edge.action and (edge.action != edge.next_state or edge.chance not in (1, None))
     ]
     taken = {(edge.state, edge.action) for edge in acting}
-    doors: dict[tuple[int, int], float | None] = {}
+    doors = nx.DiGraph()
     for edge in edges:
         if (edge.state, edge.action) not in taken:
-            key = room_of[edge.state], room_of[edge.next_state]
-            doors[key] = _better(doors.get(key, edge.reward), edge)
+            before = doors.get_edge_data(edge.state, edge.next_state, {"reward": edge.reward})
+            doors.add_edge(edge.state, edge.next_state, reward=_better(before["reward"], edge))
     outcomes = [edge for edge in edges if (edge.state, edge.action) in taken]
-    return [rooms.declared(names), *rooms.doors(names, doors), *actions(outcomes), *_roles(graph, names, edges, goals)]
+    roles = list(_roles(graph, names, edges, goals))
+    has_goal = bool(goals) or any(isinstance(each, st.Goal) and not each.clauses for each in roles)
+    # Costs on the way to a goal add up in full, even where one is 0 or less and the default would be 0.9.
+    discount = [st.Discount(st.Expression.of(1))] * bool(attributes.cost and has_goal)
+    return [rooms.declared(names), st.Doors(doors), *actions(outcomes), *roles, *discount]
 
 
 def _edges(graph: nx.Graph, attributes: Attributes, name: Mapping[Any, str]) -> Iterator[Transition]:
@@ -78,18 +81,19 @@ def _better(reward: float | None, edge: Transition) -> float | None:
 def _roles(
     graph: nx.Graph, names: list[str], edges: list[Transition], goals: list[str] | None
 ) -> Iterator[st.Statement]:
-    starts, traps = [], []
+    starts, traps = {}, []
     ending: list[str] = []
     continuing: list[str] = []
     for name, data in zip(names, graph.nodes.values()):
         if data.get("start"):
-            starts.append(name)
+            starts[name] = data.get("start_chance")
         if data.get("goal"):
             (ending if data.get("end", True) else continuing).append(name)
         elif (data.get("trap") or data.get("end")) and name not in (goals or ()):
             traps.append(name)
     if starts:
-        yield st.Start(rooms.places(starts))
+        weights = [number(each, "`start_chance`") for each in starts.values()] if any(starts.values()) else None
+        yield rooms.start(rooms.places(starts), weights)
     if ending:
         yield st.Goal(rooms.places(ending))
     if continuing:

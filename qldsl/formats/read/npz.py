@@ -47,7 +47,10 @@ def _exported(arrays: dict[str, NDArray[Any]]) -> Process:
     entries = pair, landing.astype(np.int32), chance.astype(float)
     names = arrays["states"].tolist(), arrays["actions"].tolist()
     process = toolboxes.from_entries(shape, entries, arrays["R"], arrays["state"], arrays["action"], *names)
-    return process._replace(ends=arrays["ends"].copy(), goals=arrays["goals"].copy(), starts=starts.astype(np.int32))
+    weights = arrays.get("start_chances")
+    _require("start_chances", weights is None or (weights.shape == starts.shape and weights.dtype.kind == "f"))
+    process = process._replace(starts=starts.astype(np.int32), start_weights=weights)
+    return process._replace(ends=arrays["ends"].copy(), goals=arrays["goals"].copy())
 
 
 def _require(name: str, holds: object) -> None:

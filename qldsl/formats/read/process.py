@@ -45,6 +45,8 @@ class Process(NamedTuple):
     """Over states. Those with no row end the episode too."""
     goals: Mask | None = None
     starts: Ints | None = None
+    start_weights: Floats | None = None
+    """In proportion to their chances."""
     discount: float | None = None
     is_typed: bool = False
     """The names come from the rows, so one may be misspelt."""
@@ -80,7 +82,12 @@ def model_of(process: Process, title: str, discount: float | None, start: Named,
             places.add(name)
     if starts is None:
         starts = np.flatnonzero(next(mask for mask in (~ends & ~goals, ~ends, ends) if mask.any()))
-    return _model(process, title, places, ends, goals, starts, process.discount if discount is None else discount)
+    model = _model(process, title, places, ends, goals, starts, process.discount if discount is None else discount)
+    if start is None and (weights := process.start_weights) is not None:
+        if not (np.isfinite(weights) & (weights > 0)).all():
+            raise Misread("a start's chance must be a number above 0")
+        model.start_chances = weights / weights.sum() if np.ptp(weights) > 1e-12 * weights.max() else None
+    return model
 
 
 def check_size(states: int, outcomes: int) -> None:

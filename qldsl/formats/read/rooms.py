@@ -1,11 +1,13 @@
 """What the readers of rooms share: names, rewards, and doors as a person would write them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
 from qldsl.formats.read.reading import WHOLE, Misread, Offsets
 from qldsl.model.layout import PLAIN_INTEGER
+from qldsl.model.rows import Floats
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.words import figure
@@ -30,6 +32,15 @@ def declared(names: Sequence[str]) -> st.Rooms:
 
 def paying(reward: float | None) -> st.Clauses:
     return () if reward is None else (st.Clause("reward", st.Expression.of(reward)),)
+
+
+def start(where: st.Places, weights: Sequence[float] | Floats | None) -> st.Start:
+    if weights is None:
+        return st.Start(where)
+    if not all(0 < weight < math.inf for weight in weights):
+        raise Misread("a start's chance must be a number above 0")
+    total = math.fsum(weights)
+    return st.Start(where, shares=tuple((1, st.Expression.of(weight / total)) for weight in weights))
 
 
 def check_reward(reward: float, where: str, span: Offsets = WHOLE) -> None:

@@ -10,9 +10,12 @@ from qldsl.support.words import printable
 
 _KEYS = {
     "graph": {"name": "string", "discount": "double", "actions": "string"},
-    "node": {"label": "string", "start": "boolean", "goal": "boolean", "end": "boolean", "x": "int", "y": "int"},
+    "node": {
+        "label": "string", "start": "boolean", "start_chance": "double", "goal": "boolean", "end": "boolean",
+        "x": "int", "y": "int",
+    },
     "edge": {"action": "string", "chance": "double", "reward": "double"},
-}
+}  # fmt: skip
 
 
 def write(model: Model) -> str:
@@ -33,7 +36,9 @@ def _lines(model: Model) -> Iterator[str]:
     )
     for state, (name, place) in enumerate(zip(model.state_names, model.state_place.tolist())):
         data = [_data(role, "true" if holds[state] else "false") for role, holds in roles.items()]
-        if place >= layout.rooms.count:
+        if model.start_chances is not None and roles["start"][state]:
+            data.append(_data("start_chance", float(model.start_distribution[state])))
+        if layout.rooms.count <= place and state < model.n_listed:
             row, column = layout.row_and_column(place)
             data += [_data("x", layout.grid.x(column)), _data("y", layout.grid.y(row))]
         yield f'<node id="n{state}">{_data("label", _text(name))}{"".join(data)}</node>'  # few names are valid ids

@@ -28,6 +28,7 @@ def write(model: Model) -> bytes:
         states=np.array(model.state_names),
         actions=np.array(model.column_names),
         starts=model.starts,
+        start_chances=model.start_distribution[model.starts],
         goals=model.goals,
         ends=model.ends,
         discount=np.array(model.discount),

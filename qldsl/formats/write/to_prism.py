@@ -25,6 +25,9 @@ def _lines(model: Model) -> Iterator[str]:
     yield f"//   {QUERY}"
     yield "// Ask for absolute precision 1e-12. A state with no value has an infinite cost."
     yield '// s is the number of a state. Every state is initial, and episodes begin in those labelled "start".'
+    if model.start_chances is not None:
+        chances = zip(model.starts.tolist(), model.start_chances.tolist())
+        yield from (f"// An episode begins in s={state} with chance {chance!r}." for state, chance in chances)
     if stops:
         yield f"// The discount of {model.discount!r} is the chance of going on; otherwise a step stops, in s={size}."
     yield from ("", "mdp", "", "module world", f"  s : [0..{size}];")

@@ -40,10 +40,12 @@ def _lines(model: Model, lookup: Lookup) -> Iterator[str]:
     yield "static const char *const action_names[] = {"
     yield from (f'    "{_escaped(name)}",' for name in [""] * _first_number(actions) + actions)
     yield from ("};", "")
-    if model.layout.rooms.count:
+    if any(axis.role == "room" for axis in axes):
         yield from _enum("room", "ROOM", [*model.layout.rooms], taken, "on the grid" if model.layout.n_cells else "")
     for axis, name in zip(axes, names):
-        if axis.role == "variable":
+        if axis.is_number and not isinstance(axis.values, range):
+            yield from _array("long long", f"policy_values_{name}", list(axis.values))  # type: ignore[arg-type]
+        elif axis.role == "variable" and not axis.is_number:
             yield from _enum(f"var_{name}", f"VAR_{name.upper()}", [*map(str, axis.values)], taken)
     yield from _array(_TYPES[lookup.entries.itemsize], "policy_table", lookup.entries.tolist())
     if len(model.layers.goals):
@@ -56,15 +58,23 @@ def _function(model: Model, lookup: Lookup, names: list[str]) -> Iterator[str]:
     role = {axis.role: name for axis, name in zip(lookup.axes, names)}
     yield f"static inline enum action act({', '.join(f'{_type(a, n)} {n}' for a, n in zip(lookup.axes, names))})"
     yield "{"
-    yield f"    long policy_at = -1{', policy_goal = -1, policy_turn = 0' if len(model.layers.goals) else ''};"
+    for_goals = ", policy_goal = -1, policy_turn = 0" if len(model.layers.goals) else ""
+    yield f"    long policy_at = {0 if model.layout.is_placeless else -1}{for_goals};"
     yield "    (void)action_names;"
     yield from _place(model, "policy_at", *map(role.get, ("x", "y", "room")))
     yield "    if (policy_at < 0) return ACTION_NONE;"
     for axis, name in zip(lookup.axes, names):
         if axis.role == "item":
             yield f"    if ({name}) policy_at += {lookup.strides[axis.name]}L;"
+        elif axis.is_number and not isinstance(axis.values, range):
+            yield "    {"
+            yield "        long policy_index = 0;"
+            yield f"        while (policy_values_{name}[policy_index] != {name})"
+            yield f"            if (++policy_index == {axis.size}L) return ACTION_NONE;"
+            yield f"        policy_at += policy_index * {lookup.strides[axis.name]}L;"
+            yield "    }"
         elif axis.role == "variable":
-            first = _first_number([*map(str, axis.values)])
+            first = axis.values.start if isinstance(axis.values, range) else _first_number([*map(str, axis.values)])
             yield f"    if (!({_within(name, first, axis.size)})) return ACTION_NONE;"
             yield f"    policy_at += {_from(name, first)} * {lookup.strides[axis.name]}L;"
     if goals := len(model.layers.goals):
@@ -105,7 +115,9 @@ def _from(name: str, first: int) -> str:
 def _type(axis: Axis, name: str) -> str:
     if isinstance(axis.values, range):
         return "long" if max(-axis.values.start, axis.values.stop) > _SMALLEST_INT_MAX else "int"
-    return {"item": "int", "variable": f"enum var_{name}"}.get(axis.role, "enum room")
+    return {"item": "int", "variable": "long long" if axis.is_number else f"enum var_{name}"}.get(
+        axis.role, "enum room"
+    )
 
 
 def _enum(tag: str, prefix: str, values: list[str], taken: set[str], none_means: str = "") -> Iterator[str]:

@@ -30,7 +30,7 @@ def _lines(model: Model, lookup: Lookup) -> Iterator[str]:
     yield from (f"# {ascii(note)[1:-1]}" for note in lookup.notes)
     yield ""
     yield from ("ACTIONS = (", *(f"    {name!a}," for name in model.column_names), ")")
-    if model.layout.rooms.count:
+    if any(axis.role == "room" for axis in lookup.axes):
         yield from _numbering("_ROOMS", model.layout.rooms)
     for index, axis in enumerate(lookup.axes):
         if axis.role == "variable":
@@ -73,7 +73,7 @@ def _function(model: Model, lookup: Lookup) -> Iterator[str]:
         yield f"    {name} = _named.pop({own!a}, {name})"
     if renamed:
         yield from ("    for _part in _named:", '        _index("a part", _part, {})')
-    yield f"    _at = {_place(*map(role.get, ('x', 'y', 'room')))}"
+    yield f"    _at = {0 if model.layout.is_placeless else _place(*map(role.get, ('x', 'y', 'room')))}"
     for index, (axis, name) in enumerate(zip(axes, names)):
         if axis.role in ("item", "variable"):
             values = f"_VALUES_{index}" if axis.role == "variable" else "{False: 0, True: 1}"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from qldsl.model.layout import DOWN, RIGHT
 from qldsl.model.model import Model
-from qldsl.model.rows import Ints
+from qldsl.model.rows import Ints, Mask
 from qldsl.render.picture import palette
 from qldsl.render.text.maps import draw_map, end_mark
 from qldsl.support.words import listed, printable
@@ -43,7 +43,7 @@ def as_text(model: Model, state: int) -> str:
         marks = [
             "A" if each == state else end_mark(model, each) if is_marked else lying.get(place, "·")
             for each, place, is_marked in zip(
-                states.tolist(), model.state_place[states].tolist(), model.ends[states] | model.goals[states]
+                states.tolist(), model.state_place[states].tolist(), _is_marked(model, states)
             )
         ]
         lines = draw_map(model, states, marks)
@@ -78,7 +78,7 @@ def as_pixels(model: Model, state: int) -> NDArray[np.uint8]:
     for index, variable in enumerate(variables):
         value, kind = model.layers.value(layer, index), _VARIABLE_KINDS[index % len(_VARIABLE_KINDS)]
         gauges.append(_gauge(value, len(variable.values), pixels.shape[1] + padding, kind))
-        if side >= 8 and (place := _named_place(model, variable.values[value])) is not None:
+        if side >= 8 and not variable.is_number and (place := layout.find(variable.values[value])) is not None:
             near, far = slice(1, side // 4 + 1), slice(-2 - side // 4, -2)  # a corner for each variable
             tile(place)[(near, far)[index // 2 % 2], (near, far)[index % 2]] = kind
     return _COLOURS[np.vstack([np.pad(pixels, ((0, 0), (0, padding)), constant_values=_KIND["blank"]), *gauges])]
@@ -96,9 +96,8 @@ def _gauge(value: int, count: int, width: int, kind: np.uint8) -> NDArray[np.uin
     return gauge
 
 
-def _named_place(model: Model, value: str) -> int | None:
-    """A value such as `R` may name a place. A number, such as a battery's level, is not taken for a room's."""
-    return None if value.isdecimal() else model.layout.find(value)
+def _is_marked(model: Model, states: Ints) -> Mask:
+    return model.ends[states] | model.goals[states] | (model.exits is not None and model.exits[states] != 0)
 
 
 def _kinds(model: Model, state: int) -> NDArray[np.uint8]:
@@ -108,8 +107,8 @@ def _kinds(model: Model, state: int) -> NDArray[np.uint8]:
         kinds[entrances] = _KIND["portal"]
     for locked in layout.locks:
         kinds[locked] = _KIND["lock"]
-    kinds[model.state_place[states[model.ends[states]]]] = _KIND["trap"]
-    kinds[model.state_place[states[model.goals[states]]]] = _KIND["goal"]
+    for each in states[_is_marked(model, states)].tolist():
+        kinds[model.state_place[each]] = _KIND.get(model.role(each), _KIND["blank"])
     kinds[_lying(model, state)] = _KIND["item"]
     return kinds
 
