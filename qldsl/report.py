@@ -120,6 +120,8 @@ class Report:
     exact: Table | None = None
     """The optimum, unless `table` is it."""
     replay: Replay | None = None
+    parts: Model | None = None
+    """Where each state of `model` is shown as a room: the same with its variables."""
 
     @property
     def path_layers(self) -> list[int]:

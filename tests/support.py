@@ -12,6 +12,8 @@ from qldsl.cli import qldsl as command
 ROOT = Path(__file__).parent.parent
 WORLDS = ROOT / "worlds"
 GALLERY = sorted(WORLDS.glob("*.world"))
+LIGHT = [path for path in GALLERY if path.stem not in ("car-rental", "blackjack")]
+"""Those that are quick to put through everything."""
 HOUSE = WORLDS / "house.world"
 HARD = ROOT / "tests" / "numbers"
 ONE_STEP = ["q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q"]

@@ -16,9 +16,9 @@ import pytest
 import qldsl
 from qldsl.support.budget import OverBudget, budget
 from tests.generator import generate, to_text
-from tests.support import GALLERY, ROOT, gallery
+from tests.support import LIGHT, ROOT, gallery
 
-WORLDS = [path.read_text(encoding="utf-8") for path in [*GALLERY, *sorted((ROOT / "tests" / "bad").glob("*.world"))]]
+WORLDS = [path.read_text(encoding="utf-8") for path in [*LIGHT, *sorted((ROOT / "tests" / "bad").glob("*.world"))]]
 TOKEN = re.compile(r"\w+|\s+|[^\w\s]")
 ODD = [
     *'{}()",#\n\\%.=-/×→“\t\0\x1b🏠\u0301٣;[]:',

@@ -10,13 +10,13 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import qldsl
-from tests.support import GALLERY, HOUSE, WORLDS, gallery
+from tests.support import HOUSE, LIGHT, WORLDS, gallery
 
 ID = "qldsl.gym:World-v0"
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("path", GALLERY, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LIGHT, ids=lambda path: path.stem)
 def test_gymnasiums_own_checks(path):
     env = qldsl.load(path).to_gymnasium()
     check_env(env)

@@ -17,8 +17,8 @@ def as_listed(report: Report, keeps_parts: bool = False) -> Report:
     whole = report.model
     if not whole.added_ends and not whole.layout.is_placeless:
         return report
-    model = _without_added_ends(whole) if whole.added_ends else whole
-    model = _as_rooms(model) if whole.layout.is_placeless and not keeps_parts else model
+    parts = _without_added_ends(whole) if whole.added_ends else whole
+    model = _as_rooms(parts) if whole.layout.is_placeless and not keeps_parts else parts
 
     def cut(table: Table) -> Table:
         pairs, states = slice(model.n_pairs), slice(model.n_states)
@@ -35,6 +35,7 @@ def as_listed(report: Report, keeps_parts: bool = False) -> Report:
     return replace(
         report,
         model=model,
+        parts=None if model is parts else parts,
         table=cut(report.table),
         exact=report.exact and cut(report.exact),
         replay=replay and replay._replace(snapshots=snapshots),

@@ -36,7 +36,7 @@ def _one_by_one(key: int, start: int, stop: int, stride: int) -> Iterator[tuple[
 def draws(key: int, start: int, stop: int, stride: int) -> Iterator[tuple[int, int]]:
     """Each index of a range, with its draw. NumPy draws ten times as fast as the interpreter."""
     batches = (
-        np.arange(first, min(first + 1024 * stride, stop), stride, np.uint64)
+        np.arange(first, min(first + 1024 * stride, stop), stride, dtype=np.uint64)
         for first in range(start, stop, 1024 * stride)
     )
     return zip(range(start, stop, stride), chain.from_iterable(draw(key, batch).tolist() for batch in batches))  # type: ignore

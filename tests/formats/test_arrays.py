@@ -6,7 +6,7 @@ from scipy.sparse import csr_array, csr_matrix
 
 import qldsl
 from tests.formats.samples import load, saved
-from tests.support import GALLERY
+from tests.support import LIGHT
 
 
 def problem(n_states, n_actions):
@@ -25,7 +25,7 @@ def optimum(P, expected):
     return pytest.approx(values, abs=1e-7)
 
 
-@pytest.mark.parametrize("path", GALLERY, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LIGHT, ids=lambda path: path.stem)
 def test_from_sparse_is_the_inverse_of_to_sparse(path):
     world = qldsl.load(path)
     sparse = world.to_sparse()

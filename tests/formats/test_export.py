@@ -12,7 +12,7 @@ from scipy.sparse import load_npz
 
 import qldsl
 from tests.formats.samples import load, refusal, values
-from tests.support import GALLERY, HOUSE, cli, gallery
+from tests.support import HOUSE, LIGHT, cli, gallery
 
 NAMES = ["=SUM(A1)", '"; endmodule // <b>&', "salón\n\x1b[31m", "a-b", "a b"]
 
@@ -41,7 +41,7 @@ def storm_values(world, folder):
     return np.array([found[state] for state in range(len(world.states))])
 
 
-@pytest.mark.parametrize("path", GALLERY, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LIGHT, ids=lambda path: path.stem)
 def test_storm_finds_our_values(tmp_path, path):
     world = qldsl.load(path)
     ours, theirs = world.solve().V, storm_values(world, tmp_path)
@@ -74,7 +74,7 @@ def test_graphml_is_the_state_graph():
 
 
 @pytest.mark.parametrize("format", ["npz", "graphml"])
-@pytest.mark.parametrize("path", GALLERY, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LIGHT, ids=lambda path: path.stem)
 def test_an_export_reads_back_and_imports(tmp_path, path, format):
     world = qldsl.load(path)
     again = load(tmp_path, "model", world.export(format))

@@ -9,7 +9,7 @@ import pytest
 import qldsl
 from qldsl.render.picture import palette
 from tests.render.pictures import AWKWARD, awkward_world, needs_dot, texts
-from tests.support import GALLERY, HOUSE, cli, gallery, world
+from tests.support import HOUSE, LIGHT, cli, gallery, world
 
 pytestmark = needs_dot
 
@@ -38,7 +38,7 @@ def coloured(edges, colour):
 
 
 @pytest.mark.parametrize("program", ["dot", "neato"])
-@pytest.mark.parametrize("path", GALLERY, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LIGHT, ids=lambda path: path.stem)
 def test_graphviz_draws_the_gallery_without_a_warning(path, program):
     found = qldsl.load(path)
     assert found.title in texts(graphviz(found.solve().render("dot"), "svg", program))

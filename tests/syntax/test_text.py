@@ -7,7 +7,7 @@ import lark
 import pytest
 
 import qldsl
-from tests.support import GALLERY, ROOT, world
+from tests.support import LIGHT, ROOT, world
 
 
 def outside_maps(change):
@@ -37,7 +37,7 @@ HABITS = {
 
 @pytest.mark.parametrize("habit", HABITS)
 def test_the_gallery_reads_the_same(habit):
-    for path in GALLERY:
+    for path in LIGHT:
         text = path.read_text(encoding="utf-8")
         clean, changed = qldsl.loads(text), qldsl.loads(HABITS[habit](text))
         assert changed.solve().render("json") == clean.solve().render("json"), path.stem

@@ -110,13 +110,13 @@ def _count_layers(layers: Layers, kind: _Kind) -> int:
 
 def _free_layers(layers: Layers, kind: _Kind) -> Ints:
     """Those that hold the items, with each pinned variable at its first value."""
-    free = np.arange(0, layers.count, layers.per_goal) + kind.items
+    free: Ints = np.arange(0, layers.count, layers.per_goal) + kind.items
     for index, variable in reversed(list(enumerate(layers.variables))):
         if index not in kind.pinned:
             free = (free[:, None] + np.arange(len(variable.values)) * layers.stride(index)).ravel()
     for bit in reversed(range(len(layers.items))):
         if not kind.items >> bit & 1:
-            free = (free[:, None] + [0, 1 << bit]).ravel()
+            free = (free[:, None] + np.array([0, 1 << bit])).ravel()
     return free.astype(np.int32)
 
 

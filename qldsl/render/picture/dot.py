@@ -19,7 +19,7 @@ from qldsl.support.words import figure, printable
 _SHAPES = {"goal": "doublecircle", "trap": "octagon", "start": "house"}
 _PITCH = 1.35
 """Inches from one cell to the next."""
-_MOST_OUTCOMES = 200_000
+_MOST_OUTCOMES, _MOST_THINNED = 200_000, 1_000
 _MOST_CURVED = 250
 """Past so many nodes and edges, routing edges round the nodes takes neato too long."""
 
@@ -50,10 +50,12 @@ class _Picture:
         self.panels = {layer: panel for panel, layer in enumerate(scene.layers)}
         self.path = set(scene.path.pairs) if scene.path else set()
         pairs = scene.pairs_of(states)
-        if (outcomes := scene.count_outcomes(pairs)) > _MOST_OUTCOMES:
-            raise UsageError(
-                f"DOT would draw {outcomes:,} edges, past the limit of {_MOST_OUTCOMES:,}; use `--format json`"
-            )
+        self.is_thinned = bool(report.parts) and scene.count_outcomes(pairs) > _MOST_CURVED
+        if self.is_thinned:  # a family joins each state to most others, and Graphviz would take hours over that
+            pairs = pairs[np.isin(pairs, self.table.chosen)]
+        if (outcomes := scene.count_outcomes(pairs)) > (most := _MOST_THINNED if self.is_thinned else _MOST_OUTCOMES):
+            other = "svg" if self.is_thinned else "json"
+            raise UsageError(f"DOT would draw {outcomes:,} edges, past the limit of {most:,}; use `--format {other}`")
         spend(prices.DOT_EDGE * outcomes)
         self.landings = {pair: model.landings(pair) for pair in pairs.tolist()}
         font = {"fontname": "Helvetica", "fontcolor": palette.INK}
@@ -85,6 +87,7 @@ class _Picture:
         figures = "Each cell shows its value." if self.on_grid else "Each edge shows its reward r and its Q."
         thin = "an action taken by chance" if self.table.is_mixed else "a tie"
         key = f"Bold: the chosen action. Thin blue: {thin}." + " Orange: the path." * bool(self.path)
+        key = "Only the chosen actions are drawn." if self.is_thinned else key
         title = f'<FONT POINT-SIZE="24"><B>{_text(self.model.title).strip() or "&nbsp;"}</B></FONT>'
         notes = [f"Discount {figure(self.model.discount, 15)}. {figures}", key, " "]
         rows = [title, *(f'<FONT POINT-SIZE="13" COLOR="{palette.FAINT}">{note}</FONT>' for note in notes)]

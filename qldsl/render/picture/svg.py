@@ -11,6 +11,7 @@ from qldsl.model.layout import STAY
 from qldsl.render.picture import palette, shapes
 from qldsl.render.picture.bitmap import bitmap_panel
 from qldsl.render.picture.cells import cell_panel
+from qldsl.render.picture.numbers import NumberChart
 from qldsl.render.picture.palette import Scale
 from qldsl.render.picture.rooms import RoomGraph
 from qldsl.render.picture.scene import Scene, brief
@@ -45,12 +46,17 @@ class Picture:
         if self.cells and len(scene.layers) > 1 and len(rooms):  # an end once will do, not once for each layer
             is_first = np.isin(rooms, rooms[np.unique(model.state_place[rooms], return_index=True)[1]])
             rooms = rooms[is_first] if model.ends[rooms].all() else rooms
-        self.rooms = RoomGraph(scene, rooms) if len(rooms) else None
+        has_numbers = report.parts and any(each.is_number for each in report.parts.layers.variables)
+        self.chart = NumberChart(scene, report.parts) if report.parts and has_numbers else None
+        if self.chart:
+            scene.states = self.chart.states
+        self.rooms = RoomGraph(scene, rooms) if len(rooms) and not self.chart else None
 
     def svg(self, table: Table, *, is_final: bool = True) -> str:
         """The path and the verdict belong to the final table alone."""
         scene = self.scene
         spend(self.cells * (prices.PIXEL if self.is_bitmap else prices.DRAWN_CELL))
+        spend(len(self.chart.states) * prices.DRAWN_CELL if self.chart else 0)
         panels = self._panels(table, with_path=is_final and scene.shows("path"))
         body = _flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
         width = max(body.width, _NARROWEST)
@@ -65,6 +71,8 @@ class Picture:
         return tostring(root, "unicode")
 
     def _panels(self, table: Table, with_path: bool) -> list[Panel]:
+        if self.chart:
+            return self.chart.panels(table)
         scene, panels = self.scene, []
         has_plain = not self.has_wedges or scene.shows("policy") or scene.shows("values")
         for layer in scene.layers if self.cells else []:
@@ -82,7 +90,11 @@ class Picture:
         return panels
 
     def _key(self, marks: frozenset[str]) -> list[Panel]:
-        entries = [_ramp("value", self.scene.value_scale)] if self.scene.shows("values") else []
+        entries = (
+            [_ramp("value", self.scene.value_scale)]
+            if self.scene.shows("values") and not (self.chart and len(self.chart.axes) == 1)
+            else []
+        )
         entries += [_ramp("Q", self.scene.q_scale)] if self.has_wedges else []
         for kind, meaning in shapes.MEANINGS.items():
             if kind in marks:
@@ -95,6 +107,9 @@ class Picture:
     def _notes(self, is_final: bool) -> list[str]:
         """What a reader must know in order not to be misled."""
         report, notes = self.scene.report, []
+        if self.chart:
+            notes += [f"With {self.chart.caption}; `--from` picks other values."] * bool(self.chart.caption)
+            notes += ["A sample of the states is drawn."] * self.chart.is_sampled
         if self.is_bitmap and self.scene.shows("policy"):
             notes.append("Arrows are drawn for a sample of the cells.")
         if self.scene.shows("q") and self.cells and not self.has_wedges:
