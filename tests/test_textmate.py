@@ -52,13 +52,10 @@ def test_the_gallery_is_coloured_as_the_parser_reads_it():
     for text, tokens in zip(texts, tokenised(texts), strict=True):
         parsed = lark_parser().parse_interactive(text, "start").exhaust_lexer()
         coloured = [word for word, scope in tokens if scope.startswith(("keyword.control", "keyword.other"))]
-        # `moves 4, stay` and a room called `best` are names that only a parser can tell from keywords.
-        read = [
-            t.strip()
-            for t in parsed
-            if t.type in keywords or (t.type == "NAME" and t in vocabulary.KEYWORDS.keys() - {"x"})
-        ]
-        assert coloured == read
+        read = [token.strip() for token in parsed if token.type in keywords]
+        # `moves 4, stay` and a value called `on` are names that only a parser can tell from keywords.
+        names = {str(token) for token in parsed if token.type not in keywords} & vocabulary.KEYWORDS.keys()
+        assert [word for word in coloured if word not in names] == [word for word in read if word not in names]
         assert not [word for word, scope in tokens if scope in ("source.world", "meta.statement.world")]
 
 

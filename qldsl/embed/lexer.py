@@ -1,4 +1,4 @@
-"""Syntax colours for Pygments, which finds this by its entry point. A test keeps the words in step with the grammar."""
+"""Syntax colours for Pygments, which finds this by its entry point."""
 
 import re
 from typing import ClassVar
@@ -7,13 +7,9 @@ from pygments.lexer import RegexLexer, bygroups, default, include, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
 
 from qldsl.methods import METHODS, SETTINGS
-from qldsl.syntax.vocabulary import SPELLINGS, STATEMENTS
+from qldsl.syntax.vocabulary import FUNCTIONS, KEYWORDS, SPELLINGS, STATEMENTS
 
-INNER_WORDS = (
-    "any", "anywhere", "as", "at", "average", "best", "bumping", "chance", "closeness", "continuing", "distance",
-    "entering", "forbid", "from", "here", "in", "needs", "of", "or", "path", "per", "random", "reward", "sets",
-    "sideways", "softmax", "stay", "step", "steps", "stuck", "success", "to", "value", "within", "x",
-)  # fmt: skip
+INNER_WORDS = (*KEYWORDS, "reward")
 """The keywords that begin no statement, or do not only begin one."""
 
 _END = r"(?![\w\u0300-\u036f-])"
@@ -50,11 +46,12 @@ class WorldLexer(RegexLexer):
             (rf"or{_END}", Keyword.Pseudo, "break"),
             include("blank"),
             (r'"(?:\\.|[^"\\\n])*"?|[“”„](?:\\.|[^"“”\\\n])*["“”]?', String.Double),
+            (words(list(FUNCTIONS), suffix=r"(?=\()"), Name.Builtin),
             (words(INNER_WORDS, suffix=_END), Keyword.Pseudo),
             (words(METHODS, suffix=_END), Name.Builtin),
             (r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:e[-+−]?[0-9]+)?(?:(?!\w)|(?=x[0-9]))", Number),
             (r"(?<=[0-9])x(?=[0-9])", Keyword.Pseudo),
-            (r"<?[-−–]>|\.\.|[-−–+*/×%=→⟶➔↔⟷]", Operator),
+            (r"<?[-−–]>|\.\.|[-−–+*/×%=^<>!≠≤≥→⟶➔↔⟷]", Operator),
             (r"[(){}]", Punctuation),
             (r"\w+(?:-\w+)*|.", Name),
         ],
