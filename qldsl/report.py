@@ -64,7 +64,8 @@ class Cause(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    optimal: bool
+    optimal: bool | None
+    """None for a prediction, which is graded by the last three fields."""
     loss: float | None
     wrong: list[str]
     unvisited: list[str]
@@ -81,6 +82,11 @@ class Verdict(NamedTuple):
     """The steps that batch Q-learning took."""
     off: str = ""
     """Says so, if a run's policy or table is more than 1% off."""
+    policy: str | None = None
+    """The one whose values were predicted."""
+    v_error: float | None = None
+    rms_error: float | None = None
+    """The largest and the RMS |V − exact V|, over the states that were updated or given."""
 
 
 class Snapshot(NamedTuple):
@@ -89,6 +95,8 @@ class Snapshot(NamedTuple):
     updates: int
     episodes: int
     table: Table
+    is_earlier: bool = False
+    """The world had yet to change into the one that the table is shown in."""
 
 
 class Replay(NamedTuple):
@@ -118,10 +126,12 @@ class Report:
     source: str = ""
     """The world's text. Only a page needs this and the next two."""
     exact: Table | None = None
-    """The optimum, unless `table` is it."""
+    """The optimum, unless `table` is it. For a prediction, its policy's exact values."""
     replay: Replay | None = None
     parts: Model | None = None
     """Where each state of `model` is shown as a room: the same with its variables."""
+    predicts: bool = False
+    """The table is a learner's estimate of a given policy's V, and has no Q."""
 
     @property
     def path_layers(self) -> list[int]:
@@ -130,14 +140,17 @@ class Report:
 
 
 class Update(NamedTuple):
-    """One change of a Q entry: new = (1 − rate) × old + rate × (reward + discount × ahead)."""
+    """One change of an entry: new = (1 − rate) × old + rate × (reward + discount^span × ahead).
+
+    Under `lambda` it is old + rate × error × eligibility, and `reward` to `ahead` are those of the step in hand.
+    """
 
     episode: int
     step: int
     planned: bool
     """It was made from memory."""
     table: str
-    """Q, or Double Q-learning's A or B."""
+    """Q, V, or Double Q-learning's A or B."""
     state: str
     action: str
     reward: float
@@ -149,6 +162,12 @@ class Update(NamedTuple):
     ahead: float
     rate: float
     new: float
+    span: int | None = None
+    """For a return of several steps: how many. `reward` is then their discounted sum, and `next_state` their last."""
+    bonus: float | None = None
+    """The part of `reward` that Dyna-Q+ added."""
+    error: float | None = None
+    eligibility: float | None = None
 
 
 class Trace(NamedTuple):
@@ -156,6 +175,14 @@ class Trace(NamedTuple):
     report: Report
     unit: str
     """Episode or Sweep."""
+    discounts: list[float]
+    """For each update, since a change in the world may change it."""
+
+    @property
+    def fields(self) -> list[str]:
+        """Those of an Update that this method fills."""
+        unused = [name for name in Update._field_defaults if all(getattr(u, name) is None for u in self.updates)]
+        return [name for name in Update._fields if name not in unused]
 
 
 class Estimate(NamedTuple):
@@ -190,7 +217,17 @@ class Summary(NamedTuple):
     updates_to_table: Estimate
     reward: Estimate
     curves: dict[str, Curve]
-    """`reward` and `steps` by episode, and `q_error` by updates."""
+    """`reward`, `steps` and a prediction's `rms_error` by episode, and `q_error` by updates."""
+    rms_error: Estimate | None = None
+    mean_rms_error: Estimate | None = None
+    """Only for a prediction: at the end, and over its episodes."""
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The names of those that apply."""
+        if self.rms_error:
+            return "rms_error", "mean_rms_error", "updates_to_table", "reward"
+        return "optimal", "loss", "updates_to_policy", "updates_to_table", "reward"
 
 
 class ComparisonReport(NamedTuple):

@@ -34,6 +34,13 @@ def hard(name, lines="", **keywords):
     return qldsl.loads((HARD / f"{name}.world").read_text("utf-8") + lines.replace("; ", "\n"), **keywords)
 
 
+def walk(states=5, **keywords):
+    """Sutton and Barto's example 6.2, in which the random policy's value at room k is k / (states + 1)."""
+    doors = " <-> ".join(map(str, range(states + 2)))
+    ends = f"start {(states + 1) // 2}; goal {states + 1} reward 1; trap 0; reward 0 per step"
+    return world(f"rooms 0..{states + 1}; door {doors}; {ends}; discount 1", **keywords)
+
+
 def gambler():
     """Sutton and Barto's example 4.3."""
     bets = [(cash, bet) for cash in range(1, 100) for bet in range(1, min(cash, 100 - cash) + 1)]

@@ -9,6 +9,7 @@ from qldsl.check.errors import check_errors
 from qldsl.check.expectations import check_claims
 from qldsl.compiler.compile import Overrides, compile_world, of_model
 from qldsl.compiler.includes import expand
+from qldsl.methods import Learner
 from qldsl.model.model import Model
 from qldsl.solve.optimum import Optimum
 from qldsl.source.diagnostics import Diagnostic, Problems, Source, WorldError
@@ -41,7 +42,20 @@ def build(
         check_claims(compiled, optimum, problems)
     problems.raise_errors()
     rebuild = partial(build, source, files=files, folder=folder, title=title, read=read)
-    return World(compiled, optimum, source, overrides, rebuild)
+    return World(
+        compiled._replace(learners=[_beside(folder, each) for each in compiled.learners]),
+        optimum,
+        source,
+        overrides,
+        rebuild,
+        files,
+    )
+
+
+def _beside(folder: Path, learner: Learner) -> Learner:
+    """A file that a world's learner names is relative to the world's own."""
+    files = {name: v._replace(text=str(folder / v.text)) for name, v in learner.settings.items() if v.kind == "file"}
+    return learner._replace(settings={**learner.settings, **files})
 
 
 def adopt(source: Source, overrides: Overrides, make: Callable[[Overrides], Model]) -> World:

@@ -14,17 +14,16 @@ from qldsl.api import options
 from qldsl.api.result import Interrupted
 from qldsl.api.world import World
 from qldsl.experiment.run import Progress
-from qldsl.experiment.trials import Trial, run_trials, summarise
-from qldsl.learn.defaults import complete
-from qldsl.methods import BATCH_Q, SETTINGS, Learner
+from qldsl.experiment.trials import Trial, prepare, run_trials, summarise
+from qldsl.learn.course import Course
+from qldsl.methods import BATCH_Q, METHODS, SETTINGS, Learner, brief
 from qldsl.report import ComparisonReport
-from qldsl.settings import OTHER_NAMES
-from qldsl.solve.optimum import Optimum
+from qldsl.settings import COMMON, OTHER_NAMES
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, listed
 
 _MOST_RUNS = 10_000_000
-_TASKS_A_CELL = 200
+_TASKS_A_CELL, _TASKS = 200, 500
 
 
 class Comparison:
@@ -50,9 +49,15 @@ class Comparison:
             return None
 
 
+class _Entrant(NamedTuple):
+    label: str | None
+    learner: str | None
+    method: Any
+    settings: dict[str, Any]
+
+
 class _Case(NamedTuple):
-    optimum: Optimum
-    learner: Learner
+    course: Course
     varied: dict[str, float | str]
 
 
@@ -63,17 +68,20 @@ def compare(
     executor: Executor | None = None,
     *,
     learner: str | Sequence[str] | None = None,
-    method: str | None = None,
+    method: str | type | None = None,
+    learners: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Comparison:
     """Run the world's learners over `seeds`, for every combination in `vary`.
 
+    `learners` names others to run instead: each a method, a class of your own, or keywords for `World.learn`.
     With no `executor`, a thread for each core. The result is the same whatever runs it. Ctrl-C raises a
     KeyboardInterrupt whose `result` holds the runs that had finished.
     """
-    cases = list(_cases(world, vary or {}, learner, method, settings))
-    own_seeds = [_seeds(seeds, case.learner, len(cases)) for case in cases]
+    vary = vary or {}
+    cases = list(_cases(world, vary, _entrants(world, learner, method, learners, "method" in vary), settings))
+    own_seeds = [_seeds(seeds, case.course.learner, len(cases)) for case in cases]
     total, stop = sum(map(len, own_seeds)), threading.Event()
     task = run_trials if executor else partial(run_trials, stop=stop.is_set)
     futures: list[list[Future[list[Trial]]]] = [[] for _ in cases]
@@ -82,16 +90,11 @@ def compare(
     with nullcontext(executor) if executor else ThreadPoolExecutor(cores) if _has_threads() else _InPlace() as pool:
         try:
             for case in cases:
-                _ = (
-                    case.optimum.route,
-                    case.optimum.arrives,
-                    case.optimum.reached,
-                    case.optimum.leeway,
-                )  # solved once, not by each worker
-            size = -(-len(own_seeds[0]) // _TASKS_A_CELL)
+                prepare(case.course)
+            size = max(-(-len(own_seeds[0]) // _TASKS_A_CELL), total // _TASKS)
             for first in range(0, len(own_seeds[0]), size):  # seed by seed, so that Ctrl-C leaves every cell some
                 for case, own, batches in zip(cases, own_seeds, futures):
-                    batches.append(pool.submit(task, case.optimum, case.learner, own[first : first + size]))
+                    batches.append(pool.submit(task, case.course, own[first : first + size]))
             done = 0
             for future in as_completed([future for batches in futures for future in batches]):
                 done += len(future.result())
@@ -107,8 +110,8 @@ def compare(
     for case, batches in zip(cases, futures):
         finished = (f for f in batches if f.done() and not f.cancelled() and not f.exception())
         if trials := [trial for future in finished for trial in future.result()]:
-            cells.append(summarise(complete(case.optimum.model, case.learner), case.varied, trials))
-            models.append(case.optimum.model)
+            cells.append(summarise(case.course.learner, case.varied, trials))
+            models.append(case.course.stages[0].model)
     comparison = Comparison(ComparisonReport(world.model, len(own_seeds[0]), cells, models))
     if interrupted:
         raise Interrupted(comparison)
@@ -143,49 +146,79 @@ def _seeds(seeds: int | Iterable[int], learner: Learner, cases: int) -> Sequence
     return found
 
 
-def _cases(
+def _entrants(
     world: World,
-    vary: Mapping[str, Sequence[Any]],
     names: str | Sequence[str] | None,
-    method: str | None,
-    settings: dict[str, Any],
+    method: Any,
+    learners: Mapping[str, Any] | None,
+    varies_method: bool,
+) -> list[_Entrant]:
+    if learners is None:
+        own_names: Sequence[str | None] = world.learners or [None]
+        if names:
+            own_names = [names] if isinstance(names, str) else names
+        elif method or varies_method:  # the others would differ from the first only by accident
+            own_names = own_names[:1]
+        return [_Entrant(None, name, method, {}) for name in own_names]
+    if not isinstance(learners, Mapping) or not learners:
+        raise UsageError('`learners` maps names to methods or classes, as in `{"mine": Mine, "q": "q-learning"}`')
+    if names or method or varies_method:
+        raise UsageError("`learners` says what to run, so it cannot go with `learner` or `method`")
+    entrants = []
+    for label, given in learners.items():
+        is_the_worlds = isinstance(given, str) and given in world.learners
+        own = dict(given) if isinstance(given, Mapping) else {"learner" if is_the_worlds else "method": given}
+        entrants.append(_Entrant(str(label), own.pop("learner", None), own.pop("method", None), own))
+    return entrants
+
+
+def _cases(
+    world: World, vary: Mapping[str, Sequence[Any]], entrants: list[_Entrant], settings: dict[str, Any]
 ) -> Iterator[_Case]:
-    own_names: Sequence[str | None] = world.learners or [None]
-    if names:
-        own_names = [names] if isinstance(names, str) else names
-    elif method or "method" in vary:  # the others would differ from the first only by accident
-        own_names = own_names[:1]
-    known = [*world.params, "discount", "method", *(name for name in SETTINGS if name != "seed")]
     for key, values in vary.items():
-        if key not in known:
+        if isinstance(values, str) or not isinstance(values, Iterable) or not len(values):
+            raise UsageError(f"give a list of values for `{key}`")
+    methods = list(vary["method"]) if "method" in vary else [entrant.method for entrant in entrants]
+    known = [*world.params, "discount", "method", *(name for name in SETTINGS if name != "seed")]
+    for key in vary:
+        if options.setting_name(key) not in known and not any(_is_for(m, key) for m in methods if isinstance(m, type)):
             advice = (
                 did_you_mean(OTHER_NAMES.get(key, key), known) or f"; it can vary {listed(known, most=30, joint='or')}"
             )
             raise UsageError(f"this world has no `{key}` to vary{advice}")
-        if isinstance(values, str) or not isinstance(values, Iterable) or not len(values):
-            raise UsageError(f"give a list of values for `{key}`")
+    variants: dict[Any, World] = {}
     for values in product(*vary.values()):
         varied = dict(zip(vary, values))
+        own = {name: value for name, value in varied.items() if name not in world.params}
         params = {name: value for name, value in varied.items() if name in world.params}
-        own = {name: value for name, value in varied.items() if name not in params}
-        discount, chosen = own.pop("discount", world.overrides.discount), own.pop("method", method)
-        changed = options.overrides({**world.overrides.params, **params}, discount, None, None)
-        overrides, variant = world.overrides._replace(params=changed.params, discount=changed.discount), world
-        if overrides != world.overrides:
-            if overrides.discount is None and not world.compiled.states_discount:  # a default follows the rewards
-                overrides = overrides._replace(discount=world.discount)
-            variant = world.rebuild(overrides)
-            variant.set_tolerance(world.optimum.tolerance)
-        for name in own_names:
-            # Beside other methods, batch Q-learning passes over the settings that are for them.
-            is_beside = "method" in vary and chosen == BATCH_Q
-            keywords = {"seed": settings.get("seed")} if is_beside else settings | own
-            learner = options.learner(variant.compiled.learners, name, chosen, keywords)
-            yield _Case(variant.optimum, learner, {n: _shown(v) for n, v in varied.items()})
+        changed = options.overrides(params, own.pop("discount", None), None, None)
+        if (which := (*changed.params.values(), changed.discount)) not in variants:
+            variants[which] = world.varied(changed.params, changed.discount)
+        chosen = own.pop("method", None)
+        for label, name, method, its_own in entrants:
+            method = chosen or method
+            # A learner passes over the settings that are for the others beside it.
+            shared = {
+                key: value
+                for key, value in (settings | own).items()
+                if _is_for(method, key) or not any(_is_for(other, key) for other in methods)
+            }
+            learner = options.learner(variants[which].compiled.learners, name, method, shared | its_own)
+            course = variants[which].course(learner._replace(name=label or learner.name))
+            yield _Case(course, {n: _shown(v) for n, v in varied.items()})
+
+
+def _is_for(method: Any, keyword: str) -> bool:
+    if isinstance(method, type):
+        return options.takes(method, keyword)
+    if (method := str(method).lower()) == BATCH_Q:
+        return keyword == "seed"
+    name, entry = options.setting_name(keyword), METHODS.get(method)
+    return name in (SETTINGS if entry is None else {**COMMON, **entry.settings})
 
 
 def _shown(value: Any) -> float | str:
     try:
         return options.number("", value)
     except UsageError:
-        return " -> ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+        return " -> ".join(map(brief, value)) if isinstance(value, tuple | list) and len(value) == 2 else brief(value)

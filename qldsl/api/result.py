@@ -77,6 +77,9 @@ class Policy(Mapping[str, list[str]]):
 class Result:
     """Values and a policy for a world."""
 
+    predicts = False
+    """The values are a learner's estimate for a given policy, and there is no Q."""
+
     def __init__(self, world: Home, table: Table, method: list[str], seed: int = 0) -> None:
         self.world, self.table = world, table
         self._method, self._seed = method, seed
@@ -118,6 +121,8 @@ class Result:
         """All that `render` draws on."""
         model, has_verdict = self.world.model, isinstance(self, Learned | Evaluated)
         sections = self._usual_sections(format, has_verdict) if show is None else options.sections(show, has_verdict)
+        if self.predicts and "q" in sections:
+            raise UsageError("a prediction learns V and no Q, so there is no section `q`; ask for `values`")
         is_data = format in ("json", "csv")
         needs_path = "path" in sections or not (is_data or (format == "text" and show is not None))
         starts = shown_starts(model, self._seed)[: 1 if is_data else None]
@@ -133,6 +138,7 @@ class Result:
             source=self.world.source.text,
             exact=self._exact() if format == "html" else None,
             replay=self._replay() if format == "html" else None,
+            predicts=self.predicts,
         )
         return as_listed(report, keeps_parts=format in ("h", "py"))
 
@@ -206,8 +212,8 @@ class Iterated(Result):
 
 class Learned(Result):
     def __init__(self, world: Home, run: Run) -> None:
-        super().__init__(world, run.engine.table(), run.method(), run.learner.whole("seed"))
-        self.run = run
+        super().__init__(world, run.engine.table(), run.method(), run.seed)
+        self.run, self.predicts = run, run.engine.predicts
         self.updates = run.engine.updates
         self.samples = run.engine.samples if isinstance(run.engine, BatchQ) else None
         self.gave_up = isinstance(run.engine, BatchQ) and run.engine.gave_up
@@ -220,6 +226,26 @@ class Learned(Result):
     @cached_property
     def history(self) -> History:
         return History(self.run)
+
+    @cached_property
+    def visits(self) -> Ints:
+        """States × actions: how often each action was really taken."""
+        return self.world.model.dense(self.run.engine.visits, 0)
+
+    @property
+    def instance(self) -> Any:
+        """Of the user's own class, if that is what learned."""
+        return getattr(self.run.engine, "instance", None)
+
+    def _exact(self) -> Table | None:
+        return self.run.stage.policy_table if self.predicts else super()._exact()
+
+    def _usual_sections(self, format: str, has_verdict: bool) -> tuple[str, ...]:
+        if not self.predicts:
+            return super()._usual_sections(format, has_verdict)
+        if format == "json":
+            return tuple(name for name in SECTIONS if name != "q")
+        return ("values",) if format == "csv" else ("values", "verdict")
 
     def _replay(self) -> Replay | None:
         history = self.history
@@ -242,15 +268,15 @@ class Evaluated(Result):
 class Traced:
     """`steps` has a record for each update, and `result` the table that they left."""
 
-    def __init__(self, result: Learned, steps: list[Update]) -> None:
-        self.result, self.steps = result, steps
+    def __init__(self, result: Learned, steps: list[Update], discounts: list[float]) -> None:
+        self.result, self.steps, self._discounts = result, steps, discounts
 
     def render(self, format: str = "text", show: Show = None) -> str:
-        report = self.result.report(format, show or "q")
+        report = self.result.report(format, show or ("values" if self.result.predicts else "q"))
         report.whole = show is not None
-        return render.render(
-            Trace(self.steps, report, "Sweep" if self.result.run.learner.budget == "sweeps" else "Episode"), format
-        )
+        report.paths = report.paths or ([self.result.path()] if self.result.predicts else [])  # it picks the layers
+        unit = "Sweep" if self.result.run.learner.budget == "sweeps" else "Episode"
+        return render.render(Trace(self.steps, report, unit, self._discounts), format)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

@@ -1,7 +1,7 @@
 """A compiled world, and what can be done with it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,17 +14,22 @@ from qldsl.check.errors import check_finite
 from qldsl.check.warnings import check_warnings
 from qldsl.compiler.compile import Compiled, Overrides
 from qldsl.experiment.run import Progress, Run
-from qldsl.methods import BATCH_Q
+from qldsl.learn.course import Course, Phase
+from qldsl.methods import BATCH_Q, Learner
 from qldsl.model.model import StateName
 from qldsl.model.parts import Part, parts_of
 from qldsl.model.rows import Floats, Ints, Mask
-from qldsl.settings import BUDGETS, TOLERANCE
+from qldsl.settings import BUDGETS, RANDOM_POLICY, TOLERANCE, Value
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.value_iteration import value_iteration
 from qldsl.source.diagnostics import Diagnostic, Problems, Source
+from qldsl.source.files import Files
+from qldsl.support import prices
+from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
 from qldsl.support.words import counted, did_you_mean, figure, is_plain, listed
+from qldsl.syntax.statements import Learn
 
 if TYPE_CHECKING:
     from qldsl.experiment.routes import Route
@@ -52,7 +57,9 @@ class World:
         source: Source,
         overrides: Overrides,
         rebuild: Callable[[Overrides], "World"],
+        files: Files | None = None,
     ) -> None:
+        self._files = files or Files()
         self.compiled, self._optimum, self.source = compiled, optimum, source
         self.overrides, self.rebuild = overrides, rebuild
         self.model = compiled.model
@@ -163,7 +170,7 @@ class World:
 
     def learn(
         self,
-        method: str | None = None,
+        method: str | type | None = None,
         *,
         learner: str | None = None,
         progress: Progress | None = None,
@@ -171,14 +178,64 @@ class World:
     ) -> Learned:
         """Run the file's first learner, or the one named, with any `learn` settings in place of its own.
 
-        Ctrl-C raises a KeyboardInterrupt whose `result` holds what was learned so far.
+        `method` may be a class of your own. Ctrl-C raises a KeyboardInterrupt whose `result` holds what was learned.
         """
-        run = Run(self.optimum, options.learner(self.compiled.learners, learner, method, settings))
+        run = Run(self.course(options.learner(self.compiled.learners, learner, method, settings)))
         try:
             run.finish(progress)
         except KeyboardInterrupt:
-            raise Interrupted(Learned(self, run)) from None
-        return Learned(self, run)
+            raise Interrupted(self._learned(run)) from None
+        return self._learned(run)
+
+    def course(self, learner: Learner) -> Course:
+        """The learner, with the policy, the table and the changed worlds that it needs."""
+        phases, name = [], learner.settings.get("policy", Value("name", text=RANDOM_POLICY)).text
+        if name not in self.compiled.policies:
+            known = did_you_mean(name, self.policies) or f", only {listed(self.policies)}"
+            raise UsageError(f"this world has no policy `{name}`{known}")
+        for steps, world in [(0, self), *([] if learner.is_batch else self._changes)]:
+            chances = None
+            if learner.predicts or learner.own:
+                chances = world.compiled.policies[name] * world.model.live
+            phases.append(Phase(steps, world.optimum, chances))
+        return Course(learner, phases, self._warm_start(learner))
+
+    def varied(self, params: Mapping[str, float], discount: float | None = None) -> "World":
+        """This world with other parameters. A default discount would follow the rewards, so it stays as it is."""
+        discount = self.overrides.discount if discount is None else discount
+        overrides = self.overrides._replace(params={**self.overrides.params, **params}, discount=discount)
+        if overrides == self.overrides:
+            return self
+        if discount is None and not self.compiled.states_discount:
+            overrides = overrides._replace(discount=self.discount)
+        world = self.rebuild(overrides)
+        world.set_tolerance(self.optimum.tolerance)
+        return world
+
+    @cached_property
+    def _changes(self) -> list[tuple[int, "World"]]:
+        """What `after` makes of this world, and after how many steps."""
+        spend(prices.READ_CHARACTER * len(self.source.text) * len(self.compiled.changes))
+        params: dict[str, float] = {}
+        return [(steps, self.varied(params := params | changed)) for steps, changed in self.compiled.changes]
+
+    def _warm_start(self, learner: Learner) -> Floats | None:
+        from qldsl.experiment.warm_start import warm_start
+
+        try:
+            return warm_start(self.model, learner, self._files)
+        except UsageError as error:
+            problems, blocks = Problems(self.source), (s for s in self.compiled.statements if isinstance(s, Learn))
+            for own, block in zip(self.compiled.learners, blocks):
+                if own.settings.get("initial") is learner.settings["initial"]:  # the world's fault, not an option's
+                    [span] = (each.value.span for each in block.settings if each.name.text.lower() == "initial")
+                    problems.error(span, str(error))
+            problems.raise_errors()
+            raise
+
+    def _learned(self, run: Run) -> Learned:
+        changes = run.engine.stage_number
+        return Learned(self._changes[changes - 1][1] if changes else self, run)
 
     def trace(
         self,
@@ -191,17 +248,19 @@ class World:
         """Every update of a textbook run: along `routes`, or of the budget given here, or of one episode."""
         from qldsl.experiment.tracing import trace
 
+        if isinstance(method, type):
+            raise UsageError(f"{method.__name__} does its own arithmetic, which a trace cannot see; `run` it instead")
         has_budget = any(settings.get(name) is not None for name in BUDGETS)
         if routes and has_budget:
             raise UsageError("each route is one episode, so give routes or a budget, not both")
         learners = self.compiled.learners
-        if (method or options.learner(learners, learner, None, {"seed": 0}).method) == BATCH_Q:
+        if options.learner(learners, learner, method, {"seed": 0}).is_batch:
             if method or learner:
                 raise UsageError(f"{BATCH_Q} takes no single steps, so it has no trace; use `--method q-learning`")
             method = "q-learning"
         picked = options.learner(learners, learner, method, settings if has_budget else settings | {"episodes": 1})
-        run, updates = trace(self.optimum, picked, [routes] if isinstance(routes, str) else routes)
-        return Traced(Learned(self, run), updates)
+        run, updates, discounts = trace(self.course(picked), [routes] if isinstance(routes, str) else routes)
+        return Traced(self._learned(run), updates, discounts)
 
     def evaluate(self, policy: Any) -> Evaluated:
         """Exact values and a verdict for a named policy, or anyone's actions, chances or Q. Ties are split evenly."""

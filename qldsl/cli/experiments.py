@@ -7,7 +7,7 @@ import click
 
 from qldsl.api import comparing
 from qldsl.api.result import Interrupted
-from qldsl.cli import shared, terminal
+from qldsl.cli import own, shared, terminal
 from qldsl.cli.cluster import dask_executor
 from qldsl.render import formats
 from qldsl.report import ComparisonReport, Trace
@@ -54,14 +54,19 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
       qldsl compare four-by-three.world --episodes 2000 --vary rate=1,0.5,0.05
     """
     varied = {
-        name: [value.strip() for value in text.split(",")] for name, text in shared.assignments("--vary", vary).items()
+        name: [shared.method(v.strip()) if name == "method" else own.plain(name, v.strip()) for v in text.split(",")]
+        for name, text in shared.assignments("--vary", vary).items()
     }
     if len(varied) < len(vary):
         raise UsageError("`--vary` names one thing twice; give all its values at once, as in `--vary rate=1,0.5`")
     world, output = shared.prepare(file, given, formats(ComparisonReport))
     interrupted = False
     try:
-        with dask_executor(scheduler) if scheduler else nullcontext() as executor, terminal.progress_bar() as progress:
+        with (
+            own.faults_explained(),
+            dask_executor(scheduler) if scheduler else nullcontext() as executor,
+            terminal.progress_bar() as progress,
+        ):
             result = comparing.compare(
                 world, seeds, varied, executor, learner=given["learner"], progress=progress, **shared.settings(given)
             )

@@ -11,7 +11,7 @@ import click
 from qldsl.api import options
 from qldsl.api.loading import load_bytes, read_file
 from qldsl.api.world import World
-from qldsl.cli import reading, terminal
+from qldsl.cli import own, reading, terminal
 from qldsl.compiler.compile import Overrides
 from qldsl.methods import METHODS, SETTINGS
 from qldsl.report import SECTIONS
@@ -26,6 +26,7 @@ Given = dict[str, Any]
 """A command's options, by name."""
 
 TRACKED = "qldsl.files"
+_NOT_SETTINGS = {"self", "world", "seeds", "vary", "executor", "method", "learner", "learners", "progress", "routes"}
 _SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html"}
 
 
@@ -51,7 +52,13 @@ world_options = _all(
     click.option("--tolerance", metavar="N", help="How exact the exact values are, each for its own size: 1e-9."),
 )
 learn_options = _all(
-    click.option("--method", type=click.Choice(list(METHODS), case_sensitive=False), help="The update rule."),
+    click.option(
+        "--method",
+        metavar="NAME",
+        shell_complete=lambda context, option, begun: [name for name in METHODS if name.startswith(begun)],
+        help=f"The update rule: {', '.join(METHODS)}; or your own class, as mine.py:Mine.",
+    ),
+    click.option("--with", "keywords", metavar="NAME=VALUE", multiple=True, help="A setting for your own class."),
     *(
         click.option(
             f"--{name}",
@@ -91,7 +98,19 @@ def overrides(given: Given) -> Overrides:
 
 
 def settings(given: Given) -> Given:
-    return {name: given[name] for name in ("method", *SETTINGS)}
+    """The keywords of `World.learn`."""
+    found = {name: given[name] for name in SETTINGS if given[name] is not None}
+    found |= assignments("--with", given["keywords"])
+    if taken := found.keys() & _NOT_SETTINGS:
+        raise UsageError(f"`--with` cannot set `{min(taken)}`, which is an argument of qldsl's own")
+    return {name: own.plain(name, text) for name, text in found.items()} | {"method": method(given["method"])}
+
+
+def method(text: str | None) -> str | type | None:
+    """Only here does a text name code to run: the user typed it, where a page or a world could not have."""
+    if text is None or not (":" in text or text.endswith(".py")):
+        return text
+    return own.load_class(text, tracked_files())
 
 
 def shown(given: Given, has_verdict: bool = True) -> tuple[str, ...] | None:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from qldsl.api.result import Interrupted, Result
-from qldsl.cli import shared, terminal
+from qldsl.cli import own, shared, terminal
 from qldsl.cli.watch import watchable
 from qldsl.render import formats
 from qldsl.report import Report
@@ -36,11 +36,12 @@ def run(file: str, **given: Any) -> None:
     world, output = shared.prepare(file, given, _FORMATS)
     interrupted = False
     try:
-        with terminal.progress_bar() as progress:
+        with own.faults_explained(), terminal.progress_bar() as progress:
             learned = world.learn(learner=given["learner"], progress=progress, **shared.settings(given))
     except Interrupted as stop:
         learned, interrupted = stop.result, True
-    shared.conclude(output, learned.render(output.format, show), interrupted)
+    with own.faults_explained():  # a page replays the run
+        shared.conclude(output, learned.render(output.format, show), interrupted)
     if learned.verdict.off and not learned.shows_verdict(output.format, show):
         terminal.print_note(learned.verdict.off)
     if learned.gave_up:

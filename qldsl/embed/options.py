@@ -54,7 +54,8 @@ class Options:
 
     @property
     def solves(self) -> bool:
-        return self.get("solve", False) or "iterations" in self.values or "policy" in self.values
+        """Beside a learner's other settings, `policy` is one of them."""
+        return self.get("solve", False) or "iterations" in self.values or self.learning.keys() - {"seed"} == {"policy"}
 
     def error(self, fence: Fence, name: str, message: str, hint: str = "") -> Diagnostic:
         """An error at this option, or at the fence if it has none such."""
@@ -117,7 +118,7 @@ def _conflicts(fence: Fence, options: Options) -> Iterator[tuple[str, str]]:
     if "iterations" in options.values and "policy" in options.values:
         yield "policy", "give `policy` or `iterations`, not both"
     if options.solves:
-        for name in sorted(options.learning.keys() - {"seed"}):
+        for name in sorted(options.learning.keys() - {"seed", "policy"}):
             yield name, f"this fence solves its world and learns nothing, so it would ignore `{name}`"
         if "verdict" in options.get("show", ()) and "policy" not in options.values:
             yield "show", "the exact optimum has no verdict: that section grades a learner or a policy"
@@ -177,6 +178,5 @@ _READERS: dict[str, Callable[[str, str], Any]] = {
     "discount": _discount,
     **dict.fromkeys(("missing", "as", "legend"), _reading),
     "iterations": _iterations,
-    "policy": _text,
     **dict.fromkeys(SETTINGS, _setting),
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qldsl.api.building import build
 from qldsl.api.loading import load_bytes
-from qldsl.api.options import number
+from qldsl.api.options import number, setting
 from qldsl.api.result import Result
 from qldsl.api.world import World
 from qldsl.compiler.compile import Overrides
@@ -69,7 +69,7 @@ def run(
             given = options.read(fence, extra_options)
             world = _checked(fence, given, _Metered(files), outcome)
             if not has_errors(outcome.diagnostics):
-                ready = Ready(given, world, _result(world, given))
+                ready = Ready(given, world, _result(world, given, fence.document.folder))
                 outcome.shown, outcome.ready = present(ready), ready
     except WorldError as error:
         outcome.diagnostics += error.diagnostics
@@ -130,11 +130,11 @@ def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> W
     return world
 
 
-def _result(world: World, given: Options) -> Result | None:
+def _result(world: World, given: Options, folder: Path) -> Result | None:
     if given.get("show") == ():
         return None
     spend(costs.of_showing(world.model, given.get("show") or ()))
-    if policy := given.get("policy"):
+    if given.solves and (policy := given.get("policy")):
         if policy not in world.policies:  # and no file, which might lie outside the roots
             raise UsageError(
                 f"in a fence, `policy` can only be {listed([f'`{p}`' for p in world.policies], joint='or')}"
@@ -143,7 +143,10 @@ def _result(world: World, given: Options) -> Result | None:
     if given.solves:
         seed = int(number("`seed`", given.get("seed", 0)))
         return world.solve(iterations=given.get("iterations"), seed=seed)
-    return world.learn(**given.learning)
+    learning = given.learning
+    if "initial" in learning and (initial := setting("initial", learning["initial"])).kind == "file":
+        learning["initial"] = folder / initial.text
+    return world.learn(**learning)
 
 
 def _in_the_document(fence: Fence, diagnostics: list[Diagnostic]) -> list[Diagnostic]:

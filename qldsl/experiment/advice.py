@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from qldsl.experiment.run import Run
+from qldsl.learn.course import Course
 from qldsl.learn.defaults import usual_episodes
 from qldsl.methods import BATCH_Q
 from qldsl.settings import Value
@@ -33,16 +34,18 @@ class Adviser:
                 self._results[options] = self._mends(change)
             if self._results[options]:
                 return f"{remedy}, with `{options}`"
-        return f"{USE_BATCH}; or {remedy}, which may be enough"
+        return f"{USE_BATCH}; or " * self._run.course.suits_batch + f"{remedy}, which may be enough"
 
     def _mends(self, change: Change) -> bool:
         run, settings = self._run, {name: value for name, value in change.items() if isinstance(value, Value)}
-        method = str(change.get("method", run.given.method))
-        learner = run.given._replace(method=method, settings={**run.given.settings, **settings}).without_ignored()
-        if run.was_forced or run.engine.clock * (10 if change.keys() & self.longer.keys() else 1) > self._left:
+        course, given = run.course, run.course.given
+        method = str(change.get("method", given.method))
+        learner = given._replace(method=method, settings={**given.settings, **settings}).without_ignored()
+        work = max(run.engine.clock, run.engine.updates) * (10 if change.keys() & self.longer.keys() else 1)
+        if run.was_forced or given.own or work > self._left:  # a user's code is not run behind their back
             return False
-        again = Run(run.optimum, learner)
-        while not again.engine.finished and again.engine.clock < self._left:
+        again = Run(Course(learner, course.phases, None if "initial" in change else course.warm), run.seed)
+        while not again.engine.finished and max(again.engine.clock, again.engine.updates) < self._left:
             again.engine.advance(min(2 * again.engine.clock + 5000, self._left))
-        self._left -= again.engine.clock
+        self._left -= max(again.engine.clock, again.engine.updates)
         return again.engine.finished and again.grade().close

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from qldsl.experiment.advice import USE_BATCH, Adviser
-from qldsl.experiment.grading import Grade, is_within_leeway
+from qldsl.experiment.grading import Grade, is_within_leeway, mean_over_starts
 from qldsl.experiment.run import Run
 from qldsl.learn.batch import BatchQ
-from qldsl.methods import METHODS
+from qldsl.learn.simulator import is_chancy
+from qldsl.learn.training import Training
 from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.report import Cause, Table, Verdict
-from qldsl.settings import Value
+from qldsl.settings import RANDOM_POLICY, Value
 from qldsl.solve.chain import Chain, normalised
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.ties import as_mask, ties
@@ -22,15 +23,17 @@ _LONGER = "train for longer"
 
 def verdict_of(run: Run, table: Table) -> Verdict:
     engine, model, optimum = run.engine, run.model, run.optimum
-    grade, samples = Grade(optimum, as_mask(model, table.chosen)), model.over_outcomes(np.add, engine.tally)
+    if isinstance(engine, Training) and engine.predicts:
+        return _of_prediction(engine)
+    grade = Grade(optimum, as_mask(model, table.chosen))
     is_table_close = is_within_leeway(optimum, table.q, optimum.survey.usable & model.for_pairs(optimum.reached))
     off = "" if grade.close and is_table_close else f"{'Q' if grade.close else 'the policy'} is more than 1% off"
     if isinstance(engine, BatchQ):
         verdict = grade.verdict(table.q, ~np.isnan(table.q), engine.updates, _of_batch(engine, grade))
         verdict = verdict._replace(samples=engine.samples)
     else:
-        verdict = grade.verdict(table.q, samples > 0, engine.updates, _of_training(run, grade, samples))
-        off += f"; to learn the whole table to within 1%, {USE_BATCH}" * bool(off)
+        verdict = grade.verdict(table.q, engine.known, engine.updates, _of_training(run, engine, grade))
+        off += f"; to learn the whole table to within 1%, {USE_BATCH}" * (bool(off) and run.course.suits_batch)
     return verdict._replace(causes=verdict.causes + of_the_world(optimum), off=off)
 
 
@@ -43,6 +46,41 @@ def of_the_world(optimum: Optimum) -> list[Cause]:
     return [Cause("optimum-never-finishes", why, mend)]
 
 
+def _of_prediction(engine: Training) -> Verdict:
+    """Against the policy's exact values, in the states that training can reach under it."""
+    model, (states, exact, leeway) = engine.model, engine.truth
+    errors, known = np.abs(engine.q[states] - exact), engine.known[states]
+    close, causes = bool((errors <= leeway).all()), _of_divergence(engine)
+    if np.isnan(engine.stage.policy_table.values[engine.stage.starts]).any():
+        why = "at discount 1 this policy may never finish, so it has no value at a start"
+        close, causes = (
+            False,
+            [*causes, Cause("policy-never-finishes", why, "lower the discount, or change the policy")],
+        )
+    errors = errors[known]
+    return Verdict(
+        None, None, [], model.names(states[~known]), None, engine.updates, close, causes,
+        off="" if close or not len(states) else "V is more than 1% off",
+        policy=engine.learner.settings["policy"].text if "policy" in engine.learner.settings else RANDOM_POLICY,
+        v_error=float(errors.max()) if len(errors) else None,
+        rms_error=float(np.sqrt(np.mean(errors**2))) if len(errors) else None,
+    )  # fmt: skip
+
+
+def _of_divergence(engine: Training) -> list[Cause]:
+    """Values that are far past all that the rewards could add up to."""
+    if engine.learner.variant != "lambda":
+        return []
+    given = np.nanmax(np.abs(engine.course.warm)) if engine.course.warm is not None else 0.0
+    initial = engine.learner.settings["initial"]
+    bound = max(
+        np.abs(engine.model.reward).max(), engine.stage.noise.max(initial=0), -initial.first, initial.last, given
+    )
+    why = "the values have diverged: at this rate, accumulating traces overshoot"
+    has_diverged = np.abs(engine.q).max() > 10 * bound * (1 + engine.steps)
+    return [Cause("diverged", why, "lower `rate` or `lambda`")] * bool(has_diverged)
+
+
 def _of_batch(engine: BatchQ, grade: Grade) -> list[Cause]:
     if not engine.finished:
         return [Cause("still-moving", "the run was stopped while the values still moved", "let it finish")]
@@ -53,24 +91,31 @@ def _of_batch(engine: BatchQ, grade: Grade) -> list[Cause]:
     return [] if grade.optimal else [Cause("near-ties", why, "`qldsl solve` gives the exact policy")]
 
 
-def _of_training(run: Run, grade: Grade, samples: Ints) -> list[Cause]:
-    if grade.optimal:
-        return []
-    model, learner, optimum = run.model, run.learner, run.optimum
-    rate, adviser = learner.settings["rate"], Adviser(run)
+def _of_training(run: Run, engine: Training, grade: Grade) -> list[Cause]:
+    if (diverged := _of_divergence(engine)) or grade.optimal:
+        return diverged
+    model, learner, optimum, samples = run.model, run.learner, run.optimum, engine.visits
+    adviser = Adviser(run)
     advise, longer, wider = adviser.advise, adviser.longer, {**adviser.wider, **adviser.longer}
-    if rate.kind == "number" and rate.first == 0:
-        faster = {"rate": Value.of(0.1 if model.has_chance else 1)}
+    if learner.settings.get("rate") == Value.of(0):
+        faster = {"rate": Value.of(0.1 if is_chancy(model) else 1)}
         return [Cause("rate-zero", "at rate 0 nothing is learned", advise("raise the rate", faster, faster | wider))]
-    if optimum.arrives[optimum.starts].any() and not run.engine.tally[model.goals[model.next_state]].any():
-        return [Cause("goal-never-reached", "training never reached the goal", advise(_LONGER, longer, wider))]
-    unseen = grade.mistaken & ~model.over_pairs(np.logical_or, samples > 0)
+    if optimum.arrives[optimum.starts].any() and not engine.tally[model.goals[model.next_state]].any():
+        why = "training never reached the goal" + " as it now stands" * bool(engine.stage_number)
+        return [Cause("goal-never-reached", why, advise(_LONGER, longer, wider))]
+    if learner.own:  # nothing is known of how it learns
+        return []
+    rate, unseen = learner.settings["rate"], grade.mistaken & ~model.over_pairs(np.logical_or, engine.known)
     seen = grade.mistaken & ~unseen
-    if METHODS[learner.method].on_policy and _suits_its_exploration(run):
+    if learner.entry.on_policy and _suits_its_exploration(run):
         why = f"with explore {learner.settings['explore']}, the optimal policy would earn less"
         other = {"method": "q-learning"}
         mend = advise("use a method that learns the best policy however it explores", other, {**other, **wider})
-        return [Cause("on-policy", f"Sarsa is right for its own exploration: {why}", mend)]
+        name = "Monte Carlo" if learner.method == "monte-carlo" else "Sarsa"
+        return [Cause("on-policy", f"{name} is right for its own exploration: {why}", mend)]
+    if learner.variant == "bonus" and not unseen.any() and (engine.q > optimum.table.q + optimum.leeway).any():
+        why, none = "the bonus for what has gone untried is part of Q, which it keeps too high", {"bonus": Value.of(0)}
+        return [Cause("bonus", why, advise("lower the bonus", none, {**none, **longer}))]
     if _is_overvalued(run, grade):
         why = "at discount 1, values that are too high keep themselves alive in a loop that pays nothing"
         low = {"initial": Value.of(_round_away(min(np.nanmin(optimum.table.values), 0)))}
@@ -115,7 +160,7 @@ def _has_settled_for_less(run: Run, grade: Grade, samples: Ints) -> bool:
 def _suits_its_exploration(run: Run) -> bool:
     """Whether, while both explore as the learner does, its table earns more than the exact one."""
     model, optimum, explore = run.model, run.optimum, run.learner.settings["explore"]
-    if not explore.last or not len(optimum.starts):
+    if not explore.last or explore.kind == "ucb" or not len(optimum.starts):
         return False
 
     def earnings(q: Floats) -> float:
@@ -124,7 +169,7 @@ def _suits_its_exploration(run: Run) -> bool:
             weights = normalised(model, np.nan_to_num(np.exp((q - model.for_pairs(values)) / explore.last)))
         else:
             weights = (1 - explore.last) * normalised(model, best) + explore.last * normalised(model, model.live)
-        return float(Chain(model, model.goals, weights, optimum.starts).values().mean())
+        return mean_over_starts(optimum, Chain(model, model.goals, weights, optimum.starts).values())
 
     own, exact = earnings(run.engine.q), earnings(optimum.table.q)
     return own > exact + 1e-3 * abs(exact)
@@ -133,12 +178,13 @@ def _suits_its_exploration(run: Run) -> bool:
 def _is_noisy(run: Run, states: Mask, samples: Ints, rate: float) -> bool:
     """Whether, in most of these states, entries have had time to settle and chance keeps them moving."""
     model, exact = run.model, run.optimum.table
-    if not rate or not model.has_chance:
+    if not rate or not is_chancy(model):
         return False
     states = states if states.any() else run.optimum.route
     surprise = model.reward + model.discount * exact.values[model.next_state] - model.for_outcomes(exact.q)
+    variance = 0.0 if model.noise is None else model.noise**2
     # An average that forgets at rate α keeps α / (2 − α) of its samples' variance.
-    jitter = np.sqrt(rate / (2 - rate) * np.nan_to_num(model.average(surprise**2)))
+    jitter = np.sqrt(rate / (2 - rate) * np.nan_to_num(model.average(surprise**2 + variance)))
     noise = np.max(jitter, where=samples * rate >= 3, initial=0.0)
     gap = model.over_pairs(np.fmin, np.where(exact.best, np.inf, model.for_pairs(exact.values) - exact.q))
     settled = model.over_pairs(np.maximum, samples) * rate >= 3

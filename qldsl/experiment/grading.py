@@ -19,6 +19,13 @@ def is_within_leeway(optimum: Optimum, q: Floats, pairs: Mask) -> bool:
     return bool(((np.abs(q - exact) <= optimum.leeway) | (np.isnan(q) & np.isnan(exact)))[pairs].all())
 
 
+def mean_over_starts(optimum: Optimum, figures: Floats) -> float:
+    """Of a figure for each of `optimum.starts`, by their chances."""
+    model = optimum.model
+    chances = None if model.start_chances is None else model.start_chances[np.isin(model.starts, optimum.starts)]
+    return float(np.average(figures, weights=chances))
+
+
 class Grade:
     """Judges a policy: each pair's chance, or the pairs over which each state splits its choice evenly."""
 
@@ -69,9 +76,8 @@ class Grade:
             return None
         # Where the optimum expects no reward at all, anything given up is the whole loss.
         sizes = optimum.sizes[optimum.starts]
-        return float(
-            np.mean(np.where(sizes > UNDERFLOW, gaps / np.maximum(sizes, UNDERFLOW), gaps > UNDERFLOW).clip(0))
-        )
+        losses = np.where(sizes > UNDERFLOW, gaps / np.maximum(sizes, UNDERFLOW), gaps > UNDERFLOW).clip(0)
+        return mean_over_starts(optimum, losses)
 
     @cached_property
     def values(self) -> Floats:

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from qldsl.experiment.run import Run
+from qldsl.learn.renaming import Renaming
 from qldsl.learn.training import Training
-from qldsl.model.rows import Floats, Ints
+from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.report import Snapshot
 from qldsl.support.errors import UsageError
+from qldsl.support.extras import require
 
 _CHECKS, _PROBES = 40, 100
 
 
 class History:
-    """`reward`, `steps` and `first_action` have an entry for each episode; `loss` one for each of `updates`."""
+    """`loss` has an entry for each of `updates`, `step_reward` one for each step, and the rest one for each episode."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -35,7 +38,45 @@ class History:
 
     @cached_property
     def first_action(self) -> list[str]:
-        return self._run.model.pair_names(self._openings)
+        return self._run.course.action_names(self._openings)
+
+    @cached_property
+    def first_optimal(self) -> Mask:
+        """Whether the first action was a best one, in the world as it then was."""
+        stages = self._run.course.stages[: self._run.engine.stage_number + 1]
+        return np.concatenate([stage.optimum.table.best for stage in stages])[self._openings]
+
+    @cached_property
+    def step_reward(self) -> Floats:
+        if not isinstance(engine := self._run.engine, Training):
+            return np.zeros(0)
+        if engine.step_rewards is None:
+            engine = self._again()
+            engine.step_rewards = []
+            engine.advance(self._run.engine.clock)
+        return np.concatenate([np.zeros(0), *engine.step_rewards])
+
+    @cached_property
+    def rms_error(self) -> Floats:
+        """Of a prediction's V, or else of Q, as each episode ends. An entry counts even before it is learned."""
+        if not isinstance(engine := self._run.engine, Training) or not len(self):
+            return np.zeros(0)
+        errors, truth = engine.readings()[1], engine.truth
+        if len(errors) < engine.episodes_done:
+            again = self._again()
+            again.measure_at(np.arange(1, engine.episodes_done + 1))
+            again.advance(engine.clock)
+            errors = again.readings()[1]
+        misses = engine.q[truth.entries] - truth.exact
+        return np.append(errors, np.sqrt(np.mean(misses**2)) if len(misses) else np.nan)[: len(self)]
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each episode. A prediction's has its `rms_error` too."""
+        pandas = require("pandas", "pandas", "`to_frame`")
+        names = ["reward", "steps", "first_action"] + ["rms_error"] * (
+            self._run.engine.predicts and not self._run.was_forced
+        )
+        return pandas.DataFrame({"episode": np.arange(1, len(self) + 1), **{n: getattr(self, n) for n in names}})
 
     @property
     def updates(self) -> Ints:
@@ -43,7 +84,7 @@ class History:
 
     @property
     def loss(self) -> Floats:
-        """NaN where the policy might never finish."""
+        """NaN where the policy might never finish, and for a prediction, which has no policy of its own."""
         return self._losses[1]
 
     def replay(self, pauses: int = _CHECKS) -> Iterator[Run]:
@@ -51,8 +92,6 @@ class History:
 
         A run is fixed by its seed, so training never has to stop for a record that nobody may want.
         """
-        if self._run.was_forced:
-            raise UsageError("a run along forced routes cannot be replayed, so it has no losses at intervals")
         return self._paused(np.geomspace(1, max(self._run.engine.clock, 1), pauses))
 
     def snapshots(self, pauses: int = _CHECKS) -> Iterator[Snapshot]:
@@ -62,10 +101,23 @@ class History:
         quiet = self._quiet_updates(least)
         rest = max(total - quiet, 1)
         for run in self._paused(quiet + np.geomspace(rest, min(max(least, quiet // 20), rest), pauses)):
-            yield Snapshot(run.engine.updates, run.engine.episodes_done, run.engine.table())
+            table, is_earlier = run.engine.table(), run.stage is not self._run.stage
+            if is_earlier:
+                table = Renaming(run.model, self._run.model).table(table)
+            yield Snapshot(run.engine.updates, run.engine.episodes_done, table, is_earlier)
+
+    def _fresh(self) -> Run:
+        if self._run.was_forced:
+            raise UsageError("a run along forced routes cannot be replayed, so it has no figures at intervals")
+        return Run(self._run.course, self._run.seed)
+
+    def _again(self) -> Training:
+        engine = self._fresh().engine
+        assert isinstance(engine, Training)
+        return engine
 
     def _paused(self, counts: Floats) -> Iterator[Run]:
-        run = Run(self._run.optimum, self._run.learner)
+        run = self._fresh()
         yield run
         for until in np.unique(counts.round().astype(np.int64)).tolist():
             if run.engine.clock < until and not run.engine.finished:
@@ -85,5 +137,6 @@ class History:
 
     @cached_property
     def _losses(self) -> tuple[Ints, Floats]:
-        updates, losses = zip(*((run.engine.updates, run.grade().loss) for run in self.replay()))
+        points = ((run.engine.updates, None if run.engine.predicts else run.grade().loss) for run in self.replay())
+        updates, losses = zip(*points)
         return np.array(updates), np.array(losses, float)

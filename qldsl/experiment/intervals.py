@@ -42,7 +42,7 @@ def curve_of(runs: list[tuple[Floats, Floats]], holds: bool) -> Curve:
     x = (max if holds else min)((x for x, _ in runs), key=lambda x: x[-1] if len(x) else 0)
     if not all(len(own) for own, _ in runs):
         return Curve([], [], [], [])
-    table = np.array([np.interp(x, *run) for run in runs])
+    table = np.array([y if own is x else np.interp(x, own, y) for own, y in runs])
     mean = table.mean(axis=0)
     half = _half_width(table.std(axis=0, ddof=1), len(runs)) if len(runs) > 1 else 0.0
     return Curve(x.tolist(), mean.tolist(), (mean - half).tolist(), (mean + half).tolist())

@@ -5,13 +5,16 @@ from functools import partial
 
 from qldsl.experiment.grading import Grade, is_within_leeway
 from qldsl.learn.batch import BatchQ
-from qldsl.learn.defaults import complete
+from qldsl.learn.course import Course, Stage
+from qldsl.learn.simulator import is_chancy
 from qldsl.learn.training import Training
-from qldsl.methods import BATCH_Q, Learner
+from qldsl.methods import Learner
+from qldsl.model.model import Model
 from qldsl.report import Table
+from qldsl.settings import Value
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.ties import as_mask
-from qldsl.support.words import counted
+from qldsl.support.words import counted, listed
 
 Progress = Callable[[int, int | None, str], None]
 """Told how much is done, out of how much if that is known, and of what."""
@@ -20,24 +23,41 @@ MOST_KEPT = 5_000_000
 """A longer run's episodes would fill the memory, and are replayed if anyone asks for them."""
 _PATIENT_SAMPLES = 2**24
 """From so many samples of each action on, a policy within 1% will do."""
-_SLICE = 4_000_000
+SLICE = 4_000_000
 """Updates between returns to Python, which is where Ctrl-C is heard."""
 
 
 class Run:
     """One learner in one world. The same seed gives the same run, however it is paused."""
 
-    def __init__(self, optimum: Optimum, learner: Learner, logged: bool = False) -> None:
-        self.optimum, self.model = optimum, optimum.model
-        self.given = learner
-        self.learner = learner = complete(self.model, learner)
+    def __init__(self, course: Course, seed: int | None = None, logged: bool = False) -> None:
+        self.course, self.seed = course, course.learner.whole("seed") if seed is None else seed
         self.was_forced = False
         """A trace chose its steps, so its seed no longer fixes it."""
         self.engine: Training | BatchQ
-        if learner.method == BATCH_Q:
-            self.engine = BatchQ(self.model, optimum.survey, learner.whole("seed"), partial(_is_right, optimum))
+        if course.learner.is_batch:
+            optimum = course.stages[0].optimum
+            self.engine = BatchQ(optimum.model, optimum.survey, self.seed, partial(_is_right, optimum))
         else:
-            self.engine = Training(self.model, optimum.survey.valued, learner, logged)
+            self.engine = Training(course, self.seed, logged)
+
+    @property
+    def learner(self) -> Learner:
+        """With every setting that it uses."""
+        return self.course.learner._replace(settings={**self.course.learner.settings, "seed": Value.of(self.seed)})
+
+    @property
+    def stage(self) -> Stage:
+        """The world as it is by now."""
+        return self.course.stages[self.engine.stage_number]
+
+    @property
+    def optimum(self) -> Optimum:
+        return self.stage.optimum
+
+    @property
+    def model(self) -> Model:
+        return self.stage.model
 
     def grade(self) -> Grade:
         return Grade(self.optimum, as_mask(self.model, self.engine.table().chosen))
@@ -48,7 +68,7 @@ class Run:
             # Slices start small so that a small job stays interpreted, and a sure large one compiles at once.
             engine.most_kept, size = MOST_KEPT, max(engine.least_clock, size)
         while not engine.finished:
-            engine.advance(engine.clock + min(size, _SLICE))
+            engine.advance(engine.clock + min(size, SLICE))
             size += size // 2
             if progress:
                 progress(*engine.progress)
@@ -58,7 +78,7 @@ class Run:
         engine, target = self.engine, float(first)
         while not engine.finished:
             while engine.clock < int(target) and not engine.finished:
-                engine.advance(min(int(target), engine.clock + _SLICE))
+                engine.advance(min(int(target), engine.clock + SLICE))
             if isinstance(engine, Training):
                 engine.end_episode()
             yield engine.updates
@@ -67,8 +87,11 @@ class Run:
     def method(self) -> list[str]:
         """The settings really used."""
         if isinstance(engine := self.engine, Training):
-            return [str(self.learner)]
-        role = "grades and stops" if self.model.has_chance else "grades"
+            passed = self.course.stages[1 : engine.stage_number + 1]
+            changes = listed([f"{stage.steps:,}" for stage in passed])
+            note = f"The world changed after {changes} steps, and is shown and graded as it ended up."
+            return [str(self.learner), *[note] * bool(passed)]
+        role = "grades and stops" if is_chancy(self.model) else "grades"
         samples, updates = counted(engine.n, "sample"), counted(engine.updates, "update")
         return [
             f"{self.learner}; {samples} of each action, replayed in {updates}",
@@ -80,4 +103,4 @@ def _is_right(optimum: Optimum, table: Table, samples: int) -> bool:
     if not is_within_leeway(optimum, table.q, optimum.model.live):
         return False
     grade = Grade(optimum, as_mask(optimum.model, table.chosen))
-    return grade.optimal or ((samples >= _PATIENT_SAMPLES or not optimum.model.has_chance) and grade.close)
+    return grade.optimal or ((samples >= _PATIENT_SAMPLES or not is_chancy(optimum.model)) and grade.close)

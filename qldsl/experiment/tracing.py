@@ -1,51 +1,57 @@
 """Reads the training loop's own log, for free episodes or along forced routes."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 
 from qldsl.experiment.routes import Route, route_steps
 from qldsl.experiment.run import Run
-from qldsl.learn.agent import NO_ACTION
+from qldsl.learn.agent import NO_ACTION, SPAN
+from qldsl.learn.course import Course
 from qldsl.learn.training import Training
-from qldsl.methods import Learner
 from qldsl.model.model import Model
+from qldsl.model.rows import Floats, Ints
 from qldsl.report import Update
 from qldsl.settings import Value
-from qldsl.solve.optimum import Optimum
 from qldsl.support.chance import draw
 from qldsl.support.errors import UsageError
 
 MOST_TRACED = 1_000_000
 
 
-def trace(optimum: Optimum, learner: Learner, routes: Sequence[Route]) -> tuple[Run, list[Update]]:
-    """Each route is one episode. With none, the learner's budget is traced."""
+def trace(course: Course, routes: Sequence[Route]) -> tuple[Run, list[Update], list[float]]:
+    """Each route is one episode, in the world as it is written. With none, the learner's budget is traced.
+
+    Returns the run, its updates, and the discount in each.
+    """
     if routes:
-        learner = learner._replace(settings={**learner.settings, "episodes": Value.of(len(routes))})
-    run = Run(optimum, learner, logged=True)
+        learner = course.given._replace(settings={**course.given.settings, "episodes": Value.of(len(routes))})
+        course = Course(learner, course.phases[:1], course.warm)
+    run = Run(course, logged=True)
     training = run.engine
     assert isinstance(training, Training)
     run.was_forced = bool(routes)
     for index, route in enumerate(routes):
-        training.follow(*route_steps(run.model, route, draw(learner.whole("seed"), index + 1)))
+        training.follow(*route_steps(run.model, route, draw(run.seed, index + 1)))
     while not training.finished and not routes:
-        if max(training.clock, training.least_clock) > MOST_TRACED:
+        if max(training.clock, training.least_clock, training.updates) > MOST_TRACED:
             raise UsageError(f"a trace holds at most {MOST_TRACED:,} updates; ask for fewer, such as `--episodes 1`")
-        training.advance(2 * training.clock + 1000)
-    return run, _updates(run.model, training)
+        training.advance(training.clock + 1000)
+    firsts = np.concatenate([[0], np.cumsum(training.episodes().steps)])
+    parts = groupby(training.log, lambda part: part[0])
+    logs = [(model, np.concatenate([rows for _, rows in group])) for model, group in parts]
+    updates = [update for model, log in logs for update in _updates(model, log, training, firsts)]
+    return run, updates, [model.discount for model, log in logs for _ in range(len(log))]
 
 
-def _updates(model: Model, training: Training) -> list[Update]:
-    if not training.log:
-        return []
-    log = np.concatenate(training.log)
+def _updates(model: Model, log: Floats, training: Training, firsts: Ints) -> list[Update]:
+    """`firsts` counts the steps before each episode."""
     numbers, planned, copies, pairs, landings, next_pairs = log[:, :6].astype(np.intp).T
     step = numbers // training.stride
     if training.learner.budget == "sweeps":
         episode, step = np.divmod(step, np.count_nonzero(model.live))
     else:
-        firsts = np.concatenate([[0], np.cumsum(training.episodes().steps)])
         episode = firsts.searchsorted(step, "right") - 1
         step = step - firsts[episode]
     is_shown = ((next_pairs != NO_ACTION) & ~model.ends[landings]).tolist()
@@ -55,13 +61,15 @@ def _updates(model: Model, training: Training) -> list[Update]:
             (episode + 1).tolist(),
             (step + 1).tolist(),
             (planned > 0).tolist(),
-            ["QAB"[copy] for copy in copies],
+            ["QABV"[copy] for copy in copies],
             model.names(model.pair_state[pairs]),
             model.pair_names(pairs),
             log[:, 6].tolist(),
             model.names(landings),
             [name if shown else None for name, shown in zip(model.pair_names(next_pairs), is_shown)],
             model.ends[landings].tolist(),
-            *log[:, 7:].T.tolist(),
+            *log[:, 7:SPAN].T.tolist(),
+            [None if span != span else int(span) for span in log[:, SPAN].tolist()],
+            *np.where(np.isnan(rest := log[:, SPAN + 1 :].T), None, rest).tolist(),  # type: ignore[call-overload]
         )
     )

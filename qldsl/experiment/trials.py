@@ -2,97 +2,152 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from qldsl.experiment.intervals import curve_of, mean_of, share_of
-from qldsl.experiment.run import Run
+from qldsl.experiment.run import SLICE, Run
+from qldsl.learn.course import Course, Stage
 from qldsl.learn.training import Training
 from qldsl.methods import Learner
 from qldsl.model.rows import Floats, Ints
 from qldsl.report import Summary
-from qldsl.settings import Value
-from qldsl.solve.optimum import Optimum
 from qldsl.support.tiers import Flat, Kernel
 
 _GROWTH = 1.1
 """A run is looked at whenever its updates have grown by this factor."""
 _POINTS = 500
+_MOST_EPISODES = 10**15
+
+Curves = dict[str, tuple[Floats, Floats]]
 
 
 class Trial(NamedTuple):
-    optimal: bool
+    optimal: bool | None
+    """None for a prediction, which has the two RMS errors instead."""
     loss: float | None
     updates_to_policy: int | None
     updates_to_table: int | None
     reward: float | None
-    curves: dict[str, tuple[Floats, Floats]]
+    curves: Curves
+    rms_error: float | None = None
+    mean_rms_error: float | None = None
 
 
-def run_trials(
-    optimum: Optimum, learner: Learner, seeds: Sequence[int], stop: Callable[[], bool] = bool
-) -> list[Trial]:
+def run_trials(course: Course, seeds: Sequence[int], stop: Callable[[], bool] = bool) -> list[Trial]:
     """A top-level function of picklable things, so that any executor can run it."""
-    model, exact = optimum.model, optimum.table
-    graded = np.flatnonzero(optimum.survey.usable & model.for_pairs(optimum.reached)).astype(np.int32)
-    route = np.flatnonzero(optimum.route).astype(np.int32)
-    world = model.first_pair, model.first_outcome, exact.q, optimum.leeway, exact.best, graded, route
     trials: list[Trial] = []
+    exact = cache(_exact_arrays)
     for seed in seeds:
-        run = Run(optimum, learner._replace(settings={**learner.settings, "seed": Value.of(seed)}))
-        to_policy = to_table = None
-        counts, errors = [], []
-        for updates in run.checkpoints(_GROWTH, max(len(route), 1)):
-            if stop():
-                return trials
-            error, is_close, is_plausible = _look(model.n_pairs, world, run.engine.q, run.engine.tally)
-            counts.append(updates)
-            errors.append(error)
-            if to_table is None and is_close:
-                to_table = updates
-            if to_policy is None and is_plausible and run.grade().optimal:
-                to_policy = updates
-        grade = run.grade()
-        if to_policy is None and grade.optimal:
-            to_policy = run.engine.updates
-        curves = {"q_error": (np.array(counts, float), np.array(errors))}
-        reward = None
-        if isinstance(run.engine, Training) and len((episodes := run.engine.episodes()).reward):
-            reward = float(episodes.reward.mean())
-            edges = _bins(run.learner.whole("episodes"), run.engine.episodes_done or 1)
-            for name, column in (("reward", episodes.reward), ("steps", episodes.steps)):
-                curves[name] = (
-                    edges[1:].astype(float),
-                    np.add.reduceat(column[: edges[-1]], edges[:-1]) / np.diff(edges),
-                )
-        trials.append(Trial(grade.optimal, grade.loss, to_policy, to_table, reward, curves))
+        engine = (run := Run(course, seed)).engine
+        is_prediction = isinstance(engine, Training) and engine.predicts
+        trial = _predicting(run, stop) if is_prediction else _controlling(run, exact, stop)
+        if trial is None:
+            break
+        trials.append(trial)
     return trials
+
+
+def prepare(course: Course) -> None:
+    """Find the exact values once, so that no worker has to."""
+    for stage in course.stages:
+        _ = stage.policy is None or stage.v_truth
+        _ = course.learner.predicts or (stage.q_truth, stage.optimum.route, stage.optimum.arrives)
+
+
+def _controlling(run: Run, exact: Callable[[Stage], Flat], stop: Callable[[], bool]) -> Trial | None:
+    to_policy = to_table = None
+    counts, errors, stage = [], [], run.stage
+    for updates in run.checkpoints(_GROWTH, max(int(np.count_nonzero(run.optimum.route)), 1)):
+        if stop():
+            return None
+        if run.stage is not stage:  # what was right is right no longer
+            to_policy, to_table, stage = None, None, run.stage
+        tally = run.engine.tally if run.course.warm is None and not run.engine.stage_number else run.engine.tally + 1
+        error, is_close, is_plausible = _look(stage.model.n_pairs, exact(stage), run.engine.q, tally)
+        counts.append(updates)
+        errors.append(error)
+        if to_table is None and is_close:
+            to_table = updates
+        if to_policy is None and is_plausible and run.grade().optimal:
+            to_policy = updates
+    grade = run.grade()
+    if to_policy is None and grade.optimal:
+        to_policy = run.engine.updates
+    reward, curves = _by_episode(run)
+    curves["q_error"] = np.array(counts, float), np.array(errors)
+    return Trial(grade.optimal, grade.loss, to_policy, to_table, reward, curves)
+
+
+def _predicting(run: Run, stop: Callable[[], bool]) -> Trial | None:
+    """The loop measures the table itself, since a pause after each episode would cost more than a small run."""
+    engine, size = run.engine, 4000
+    assert isinstance(engine, Training)
+    edges, ends, widths = _bins(run.course.learner.whole("episodes"), _MOST_EPISODES)
+    engine.measure_at(edges[1:])
+    while not engine.finished:
+        if stop():
+            return None
+        engine.advance(engine.clock + (size := min(size + size // 2, SLICE)))
+    (updates, errors, is_close), (reward, curves) = engine.readings(), _by_episode(run)
+    to_table = int(updates[is_close.argmax()]) if is_close.any() else None
+    if not len(truth := engine.truth.entries):
+        return Trial(None, None, None, None, reward, curves)
+    misses, widths = engine.q[truth] - engine.truth.exact, widths[: len(errors)]
+    last = math.sqrt(misses @ misses / len(misses))
+    curves["rms_error"] = ends[: len(errors)], errors
+    mean = float(errors @ widths / edges[len(errors)]) if len(errors) else last
+    return Trial(None, None, None, to_table, reward, curves, last, mean)
+
+
+def _by_episode(run: Run) -> tuple[float | None, Curves]:
+    """The mean reward of an episode, and the curves of reward and steps."""
+    engine = run.engine
+    if not isinstance(engine, Training) or not len((episodes := engine.episodes()).reward):
+        return None, {}
+    edges, ends, widths = _bins(run.course.learner.whole("episodes"), engine.episodes_done or 1)
+    columns = {"reward": episodes.reward, "steps": episodes.steps}
+    curves = {name: (ends, np.add.reduceat(each[: edges[-1]], edges[:-1]) / widths) for name, each in columns.items()}
+    return float(episodes.reward.sum() / len(episodes.reward)), curves
 
 
 def summarise(learner: Learner, varied: dict[str, float | str], trials: Sequence[Trial]) -> Summary:
     settings = {name: value for name, value in learner.settings.items() if name != "seed"}
-    names = [name for name in ("reward", "steps", "q_error") if any(name in trial.curves for trial in trials)]
+    names = [n for n in ("reward", "steps", "q_error", "rms_error") if any(n in trial.curves for trial in trials)]
+    predicts = trials[0].optimal is None
     return Summary(
         learner.name,
         str(learner._replace(settings=settings)),
         varied,
         len(trials),
-        share_of([trial.optimal for trial in trials]),
+        mean_of([]) if predicts else share_of([bool(trial.optimal) for trial in trials]),
         mean_of([trial.loss for trial in trials], least=0),
         mean_of([trial.updates_to_policy for trial in trials], least=0),
         mean_of([trial.updates_to_table for trial in trials], least=0),
         mean_of([trial.reward for trial in trials]),
         {name: curve_of([t.curves[name] for t in trials if name in t.curves], name == "q_error") for name in names},
+        mean_of([trial.rms_error for trial in trials], least=0) if predicts else None,
+        mean_of([trial.mean_rms_error for trial in trials], least=0) if predicts else None,
     )
 
 
-def _bins(budget: int, episodes: int) -> Ints:
-    """Edges that are the same for every seed: even ones for a known number of episodes, else widening."""
+@lru_cache(64)
+def _bins(budget: int, episodes: int) -> tuple[Ints, Floats, Ints]:
+    """Edges, ends and widths that are the same for every seed: even for a known number of episodes, else widening."""
     if budget:
-        return np.append(np.arange(0, budget, -(-budget // _POINTS)), budget)
-    edges = np.unique(np.append(0, np.ceil(1.05 ** np.arange(math.log(episodes, 1.05) + 1))).astype(np.int64))
-    return edges[edges <= episodes]
+        edges = np.append(np.arange(0, budget, -(-budget // _POINTS)), budget)
+    else:
+        edges = np.unique(np.append(0, np.ceil(1.05 ** np.arange(math.log(episodes, 1.05) + 1))).astype(np.int64))
+        edges = edges[edges <= episodes]
+    return edges, edges[1:].astype(float), np.diff(edges)
+
+
+def _exact_arrays(stage: Stage) -> Flat:
+    model, optimum = stage.model, stage.optimum
+    graded, route = stage.q_truth.entries, np.flatnonzero(optimum.route).astype(np.int32)
+    return model.first_pair, model.first_outcome, optimum.table.q, optimum.leeway, optimum.table.best, graded, route
 
 
 @Kernel

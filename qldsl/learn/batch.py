@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from qldsl.learn.simulator import has_noise, is_chancy
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Rows, offsets
 from qldsl.report import Table
@@ -28,16 +29,20 @@ SAMPLES = (2**8, 2**16, 2**24, 2**32, 2**40, 2**48, 2**56, 2**62)
 class BatchQ:
     """`is_right` is told each settled table and its n, and says whether to stop. No exact value reaches the table."""
 
-    episodes_done = 0
+    episodes_done = stage_number = 0
+    predicts = False
 
     def __init__(self, model: Model, shape: Survey, seed: int, is_right: Callable[[Table, int], bool]) -> None:
         self.model, self._shape = model, shape
         self.tally = np.zeros(model.n_outcomes, np.int64)
+        self._noise = np.zeros(model.n_outcomes) if has_noise(model) else None
+        """For each outcome, the sum of its samples' normal draws."""
         self.n = self.updates = 0
         self.finished = self.gave_up = False
         self._solver: Solver | None = None
         self._settled: Table | None = None
-        self._slices = self._work(np.random.default_rng(seed) if model.n_outcomes > model.n_pairs else None, is_right)
+        draws = model.n_outcomes > model.n_pairs or self._noise is not None
+        self._slices = self._work(np.random.default_rng(seed) if draws else None, is_right)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_slices": iter(())}
@@ -50,6 +55,10 @@ class BatchQ:
     @property
     def samples(self) -> int:
         return self.n * int(np.count_nonzero(self.model.live))
+
+    @property
+    def visits(self) -> Ints:
+        return self.model.live * np.int64(self.n)
 
     @property
     def q(self) -> Floats:
@@ -75,8 +84,11 @@ class BatchQ:
 
     def _work(self, rng: Any, is_right: Callable[[Table, int], bool]) -> Iterator[None]:
         model = self.model
-        for n in SAMPLES if model.has_chance else (1,):
-            self.tally += _draw(model, n - self.n, rng)
+        for n in SAMPLES if is_chancy(model) else (1,):
+            self.tally += (counts := _draw(model, n - self.n, rng))
+            if self._noise is not None:  # a sum of normal draws is one draw
+                spend(prices.DRAWN_OUTCOME * len(counts))
+                self._noise += np.sqrt(counts) * model.noise * rng.standard_normal(len(counts))
             seen, self.n, before = self._remembered(n), n, self.updates
             # Which steps are possible is the same, if each of them has been seen.
             shape = self._shape if seen.n_outcomes == model.n_outcomes else survey(seen, model.goals)
@@ -97,10 +109,11 @@ class BatchQ:
     def _remembered(self, n: int) -> Rows:
         """The world of the steps seen, by their frequencies."""
         model, seen = self.model, self.tally > 0
+        reward = model.reward if self._noise is None else model.reward + self._noise / np.maximum(self.tally, 1)
         if seen.all():
-            return replace(model, chance=self.tally / n)
+            return replace(model, chance=self.tally / n, reward=reward)
         first_outcome = offsets(model.over_outcomes(np.add, seen.astype(np.int32)))
-        columns = model.next_state[seen], self.tally[seen] / n, model.reward[seen]
+        columns = model.next_state[seen], self.tally[seen] / n, reward[seen]
         return Rows(model.first_pair, first_outcome, *columns, model.ends, model.discount)
 
 

@@ -1,20 +1,23 @@
 """The one loop that drives every method. Only it sees the world's true outcomes."""
 
-from functools import cache
+import math
+from collections.abc import Callable
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
-from qldsl.learn.agent import NO_ACTION, SCHEDULED, Agent, new_agent, new_step
+from qldsl.learn.agent import EPSILON, NO_ACTION, RARE, SCHEDULED, UCB, Agent, new_agent, new_step
+from qldsl.learn.course import Truth
 from qldsl.learn.exploring import choose
-from qldsl.learn.simulator import Simulator, sample
+from qldsl.learn.simulator import Lottery, Simulator, sample
 from qldsl.support import chance
-from qldsl.support.chance import LOW, below, draw, draws
-from qldsl.support.tiers import Flat, Kernel, helper, word
+from qldsl.support.chance import LOW, below, draw, draws, standard_normal
+from qldsl.support.tiers import Flat, Kernel, helper, interpret, word
 
-STATE, STEPS, UPDATES, LENGTH, OPENING, POSITION = CURSOR = range(6)
+STATE, STEPS, UPDATES, LENGTH, OPENING, POSITION, READINGS = CURSOR = range(7)
 """Where a paused loop keeps its place. LENGTH and OPENING are the episode's, and POSITION the itinerary's."""
 
 
@@ -39,22 +42,43 @@ class Episodes(NamedTuple):
     """The first pair of each."""
 
 
-def method_module(method: str) -> ModuleType:
-    return import_module(f"qldsl.learn.methods.{method.replace('-', '_')}")
+class Extras(NamedTuple):
+    """What most runs do without. An empty array turns its part off."""
+
+    noise: Flat
+    starts: Lottery
+    first_pair: Flat
+    """For drawing each episode's first action."""
+    pair_offset: int
+    log_room: int
+    """The most that one step may add to the log."""
+    rewards: Flat
+    """Gets the reward of each step of this call."""
+    truth: Truth
+    marks: Flat
+    readings: Flat
+    """When each of these counts of episodes has ended, it gets the updates, the RMS error, and 1 if within 1%."""
 
 
 @cache
-def training_loop(method: str, steady: bool, chancy: bool) -> Kernel:
+def method_module(name: str) -> ModuleType:
+    return import_module(f"qldsl.learn.methods.{name}")
+
+
+@cache
+def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Callable[..., int]:
     """The arguments are constants in it, so dead branches compile away.
 
-    `steady` is the common case: free episodes, a constant rate and ε, and no log.
+    `steady` is the common case: free episodes, a constant rate and ε, and no log. Only an `extended` loop has Extras.
     """
-    module = method_module(method)
-    act, update, end_episode = getattr(module, "act", choose), module.update, getattr(module, "end_episode", _nothing)
+    module = method_module(name)
+    act, update = getattr(module, "act", choose), module.update
+    end_episode, publish = getattr(module, "end_episode", _nothing), getattr(module, "publish", _nothing)
 
     def train(
-        world: Simulator, given: Agent, plan: Plan, tally: Flat, out: Episodes, cursor: Flat, done: int, pause: int
-    ) -> int:
+        world: Simulator, given: Agent, plan: Plan, extras: Any, tally: Flat, out: Episodes, cursor: Flat,
+        done: int, pause: int,
+    ) -> int:  # fmt: skip
         """Until `pause` steps in all, or `out` is full but for the episode in hand. Returns the episodes ended."""
         next_state, rewards, ends, limit = world.next_state, world.reward, world.ends, plan.limit
         state, steps, updates, length = cursor[STATE] & LOW, cursor[STEPS], cursor[UPDATES], cursor[LENGTH]
@@ -62,33 +86,55 @@ def training_loop(method: str, steady: bool, chancy: bool) -> Kernel:
         led = not steady and len(plan.itinerary) > 0
         routed = led and len(plan.forced) > 0
         scheduled = not steady and (plan.last_rate != given.rate or plan.last_explore != given.explore)
-        agent, key, stride = _tuned(given, given.rate, given.explore, steady), given.key, 1 + given.planning
+        agent, key, stride = tuned(given, plan, 0, steady, extended), given.key, 1 + given.planning
+        logs, draws_first = extended and agent.logs, extended and len(extras.first_pair) > 0
+        is_unusual, swept = scheduled or logs, led and not routed
+        may_be_forced = led or draws_first
         for number, luck in draws(key, steps * stride, pause * stride, stride):
-            if scheduled:
-                along = (done + ended if plan.by_episode else number // stride) / plan.span
-                rate = given.rate + (plan.last_rate - given.rate) * along
-                agent = _tuned(given, rate, given.explore + (plan.last_explore - given.explore) * along, steady)
+            if is_unusual:
+                if scheduled:
+                    agent = tuned(given, plan, done + ended if plan.by_episode else number // stride, steady, extended)
+                if extended and logs and agent.log[0] + extras.log_room > len(agent.log):
+                    pause = number // stride
+                    break
 
-            if led:
+            if not may_be_forced or (length and not led):
+                pair, next_pair = act(agent, state, luck) & LOW, NO_ACTION
+            elif extended and not led:
+                first = extras.first_pair[state]
+                pair, next_pair = first + below(draw(luck, 5), extras.first_pair[state + 1] - first) & LOW, NO_ACTION
+            else:
                 pair, position = plan.itinerary[position] + 0, (position + 1) % len(plan.itinerary)
                 state = world.pair_state[pair] + 0
                 next_pair = plan.itinerary[position] + 0 if routed and position else NO_ACTION
-            else:
-                pair, next_pair = act(agent, state, luck) & LOW, NO_ACTION
             outcome = plan.forced[length] + 0 if routed else sample(world, pair, luck) if chancy else pair
             landing, reward = next_state[outcome], rewards[outcome]
+            if extended:
+                if len(extras.noise) and extras.noise[outcome]:
+                    reward += extras.noise[outcome] * standard_normal(draw(luck, 4))
+                if len(extras.rewards):
+                    extras.rewards[number // stride - steps] = reward
+                if agent.explore_kind == UCB:
+                    agent.taken[pair] += 1
+                opening = opening if length else pair + extras.pair_offset
             updates += update(agent, new_step(state, pair, reward, landing, outcome, next_pair, number, luck))
             tally[outcome] += 1  # last, since the processor holds later loads back until it knows where this goes
-            if led and not routed:
+            if swept:
                 continue
 
-            opening = opening if length else pair
+            opening = opening if length or extended else pair
             state, length, earned = landing, length + 1, earned + reward
             if ends[landing] or length == limit:
-                end_episode(agent)
+                updates += end_episode(agent)
                 out.reward[ended], out.steps[ended], out.opening[ended] = earned, length, opening
-                state, length, earned = plan.starts[below(draw(luck, 3), len(plan.starts))] + 0, 0, 0.0
-                ended += 1
+                length, earned, ended = 0, 0.0, ended + 1
+                if extended:
+                    state = draw_start(plan.starts, extras.starts, draw(luck, 3))
+                    if cursor[READINGS] < len(extras.marks) and extras.marks[cursor[READINGS]] == done + ended:
+                        publish(agent)
+                        take_reading(agent.table.q, extras, cursor, updates)
+                else:
+                    state = plan.starts[below(draw(luck, 3), len(plan.starts))] + 0
                 if ended == len(out.reward) - 1:
                     pause = number // stride + 1
                     break
@@ -97,24 +143,44 @@ def training_loop(method: str, steady: bool, chancy: bool) -> Kernel:
         return ended
 
     # Each variant gets its own cache index: two processes that share one can overwrite each other's entry.
-    train.__qualname__ = f"train_{method.replace('-', '_')}_{steady:d}{chancy:d}_{_sources_hash():x}"
-    return Kernel(train)
+    train.__qualname__ = f"train_{name}_{steady:d}{chancy:d}{extended:d}_{_sources_hash():x}"
+    return partial(interpret, train) if name == "own" else Kernel(train)
 
 
 @helper
-def _tuned(agent: Agent, rate: float, explore: float, steady: bool) -> Agent:
-    """The agent at a point of its schedules. What `steady` rules out is a constant, for the compiler to see."""
+def tuned(agent: Agent, plan: Plan, time: int, steady: bool, extended: bool) -> Agent:
+    """The agent at a time in its schedules. What the flags rule out is a constant, for the compiler to see."""
+    along, kinds = time / plan.span, -1 if extended else RARE - 1
+    explore = agent.explore + (plan.last_explore - agent.explore) * along
     return new_agent(
         agent.table, agent.memory, agent.n_states, agent.n_actions, agent.discount,
-        rate, SCHEDULED if steady else agent.rate_kind,
-        explore, word(int(min(explore, 1.0) * 2**32)), agent.softmax and not steady,
-        agent.planning, agent.key, agent.logs and not steady, agent.log,
+        agent.rate + (plan.last_rate - agent.rate) * along, SCHEDULED if steady else agent.rate_kind & kinds,
+        explore, word(int(min(explore, 1.0) * 2**32)), EPSILON if steady else agent.explore_kind & kinds,
+        agent.taken, agent.policy, agent.planning, agent.key, agent.logs and extended and not steady, agent.log,
     )  # fmt: skip
 
 
 @helper
-def _nothing(agent: Agent) -> None:
-    pass
+def draw_start(starts: Flat, weighted: Lottery, luck: int) -> int:
+    if len(weighted.prize):
+        return weighted.prize[sample(weighted, 0, luck)] + 0
+    return starts[below(luck, len(starts))] + 0
+
+
+@helper
+def take_reading(table: Flat, extras: Extras, cursor: Flat, updates: int) -> None:
+    truth, squares, is_close, at = extras.truth, 0.0, True, 3 * cursor[READINGS]
+    for place in range(len(truth.entries)):
+        miss = abs(table[truth.entries[place]] - truth.exact[place])
+        squares, is_close = squares + miss * miss, is_close and miss <= truth.leeway[place]
+    extras.readings[at], extras.readings[at + 2] = updates, is_close
+    extras.readings[at + 1] = math.sqrt(squares / len(truth.entries)) if len(truth.entries) else math.nan
+    cursor[READINGS] += 1
+
+
+@helper
+def _nothing(agent: Agent) -> int:
+    return 0
 
 
 @cache

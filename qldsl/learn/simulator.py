@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from qldsl.model.rows import Rows, unsigned
+from qldsl.model.model import Model
+from qldsl.model.rows import Floats, Ints, Rows, offsets, unsigned
 from qldsl.support.chance import LOW
 from qldsl.support.tiers import Flat, Kernel, helper
 
@@ -21,22 +22,50 @@ class Simulator(NamedTuple):
     pair_state: Flat
 
 
+class Lottery(NamedTuple):
+    """Rows of things to `sample`, such as starts, or each state's actions."""
+
+    first_outcome: Flat
+    cut: Flat
+    prize: Flat
+
+
 _simulators: WeakKeyDictionary[Rows, Simulator] = WeakKeyDictionary()
 
 
 def simulator(rows: Rows) -> Simulator:
     """One for each world, however many runs there are."""
     if rows not in _simulators:
-        cut = np.zeros(rows.n_outcomes + 1, np.uint32)  # one spare, which sampling reads and ignores
-        if rows.n_outcomes > rows.n_pairs:
-            _cut_points(rows.n_outcomes, rows.first_outcome, rows.chance, cut)
         first_outcome, next_state, pair_state = map(unsigned, (rows.first_outcome, rows.next_state, rows.pair_state))
+        cut = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else np.zeros(0, np.uint32)
         _simulators[rows] = Simulator(first_outcome, cut, next_state, rows.reward, rows.ends, pair_state)
     return _simulators[rows]
 
 
+def lottery(first: Ints, chances: Floats, prizes: Ints) -> Lottery:
+    """What has no chance is left out, so that no rounding can draw it."""
+    possible = chances > 0
+    first = offsets(possible.astype(np.int32))[first]
+    return Lottery(unsigned(first), _cuts(np.unique(first), chances[possible]), unsigned(prizes[possible]))
+
+
+def has_noise(model: Model) -> bool:
+    return model.noise is not None and bool(model.noise[model.for_outcomes(model.live)].any())
+
+
+def is_chancy(model: Model) -> bool:
+    """Whether a learner can see one action do different things."""
+    return model.has_chance or has_noise(model)
+
+
+def _cuts(first: Ints, chances: Floats) -> Ints:
+    cut = np.zeros(len(chances) + 1, np.uint32)  # one spare, which sampling reads and ignores
+    _cut_points(len(chances), first, chances, cut)
+    return cut
+
+
 @helper
-def sample(world: Simulator, pair: int, luck: int) -> int:
+def sample(world: Simulator | Lottery, pair: int, luck: int) -> int:
     """An outcome by its chance. The first three take no branch, which the processor could not predict."""
     low, first, cut = luck & LOW, world.first_outcome[pair], world.cut
     past_first = low > cut[first]

@@ -21,9 +21,10 @@ class QTable(NamedTuple):
     visits: Flat
 
 
-def new_table(first_pair: Ints, initial: Floats, copies: int) -> QTable:
-    """Copies lie end to end, as if they were further states."""
-    first, q = unsigned(offsets(np.tile(np.diff(first_pair), copies))), np.tile(initial, copies)
+def new_table(first_pair: Ints, q: Floats) -> QTable:
+    """`q` may hold several copies end to end, as if they were further states."""
+    copies = len(q) // first_pair[-1]
+    first = unsigned(first_pair if copies == 1 else offsets(np.tile(np.diff(first_pair), copies)))
     best, rival = np.empty((2, len(first) - 1))
     table = QTable(first, q, best, np.empty(len(best), np.uint32), rival, np.zeros(len(q), np.int64))
     _rank_all(len(q), table)

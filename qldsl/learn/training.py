@@ -1,81 +1,109 @@
 """A textbook run on a budget, which can be paused after any step."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from qldsl.learn import loop
-from qldsl.learn.agent import AVERAGE, FALLING, LOG_FIELDS, SCHEDULED, Agent, Shape
-from qldsl.learn.loop import Episodes, Plan
+from qldsl.learn.agent import LOG_FIELDS, UCB
+from qldsl.learn.course import Course, Stage, Truth
+from qldsl.learn.eligibility import lasting
+from qldsl.learn.equipping import carried_agent, first_agent, is_rare
+from qldsl.learn.loop import Episodes, Extras, Plan
 from qldsl.learn.policy import learned_table
 from qldsl.learn.simulator import simulator
-from qldsl.learn.table import new_table
-from qldsl.methods import Learner
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask, unsigned
 from qldsl.report import Table
 from qldsl.settings import Value
 from qldsl.support import prices
-from qldsl.support.chance import below, draw
+from qldsl.support.chance import draw
+from qldsl.support.tiers import interpret
 
 _EPISODES_A_CALL = 1 << 16
-_NONE = np.zeros(0, np.uint32)
+_UPDATES_A_CALL = 1 << 22
+_NONE, _NO_FIGURES, _NO_MARKS = np.zeros(0, np.uint32), np.zeros(0), np.zeros(0, np.int64)
+_NO_TRUTH = Truth(_NONE, _NO_FIGURES, _NO_FIGURES)
+_NO_EPISODES = Episodes(_NO_FIGURES, _NO_MARKS, _NONE)
+_ZERO = Value.of(0)
 
 
 class Training:
-    """The learner must be complete. With `logged`, `log` gains a row of LOG_FIELDS for each update."""
+    """With `logged`, `log` gains a row of LOG_FIELDS for each update, beside the model that it was made in."""
 
-    def __init__(self, model: Model, valued: Mask, learner: Learner, logged: bool = False) -> None:
-        self.model, self.learner, self._valued = model, learner, valued
-        self.tally = np.zeros(model.n_outcomes, np.int64)
-        self.log: list[Floats] = []
-        self.episodes_done = 0
+    def __init__(self, course: Course, seed: int, logged: bool = False) -> None:
+        self.course, self.learner, self._seed = course, course.learner, seed
+        self.log: list[tuple[Model, Floats]] = []
+        self.episodes_done = self.stage_number = 0
         self.most_kept = math.inf
         """Past so many episodes, no more are recorded."""
+        self.step_rewards: list[Floats] | None = None
+        """If this is made a list, it gains each step's reward, in parts."""
+        learner, stage = course.learner, course.stages[0]
         self.stride = 1 + learner.whole("planning")
-        self._episodes = [Episodes(np.zeros(0), np.zeros(0, np.int64), _NONE)]
+        self._module_name = learner.module
+        self._episodes = [_NO_EPISODES]
         self._cursor, self._earned = np.zeros(len(loop.CURSOR), np.int64), 0.0
+        self._marks: Ints = _NO_MARKS
+        self._readings = _NO_FIGURES
 
-        starts = np.arange(model.n_states) if "starts" in learner.settings else model.starts
-        starts = starts[~model.ends[starts]]
-        itinerary = unsigned(np.flatnonzero(model.live)) if learner.budget == "sweeps" else _NONE
         self._episode_budget = learner.whole("episodes")
-        self._step_budget = learner.whole("steps") + learner.whole("sweeps") * len(itinerary)
-        if not len(starts) and not len(itinerary):  # every episode is over before it begins
-            self._episode_budget = self._step_budget = 0
-        rate, explore = learner.settings["rate"], learner.settings.get("explore", Value.of(0))
-        self._is_steady = rate.kind == explore.kind == "number" and not logged and not len(itinerary)
-        span = max((self._episode_budget or self._step_budget) - 1, 1)
-        self._plan = Plan(
-            learner.whole("limit"), unsigned(starts), rate.last, explore.last, span, bool(self._episode_budget),
-            itinerary, _NONE,
-        )  # fmt: skip
-        self._agent = _new_agent(model, learner, rate, explore, logged)
-        if len(starts):
-            self._cursor[loop.STATE] = starts[below(draw(self._agent.key + 1, 0), len(starts))]
+        self._step_budget = learner.whole("steps") + learner.whole("sweeps") * len(stage.itinerary)
+        self._agent, self.predicts = first_agent(course, seed, logged)
+        self._earlier_visits = np.zeros(stage.model.n_pairs, np.int64)
+        """Those whose outcomes the world no longer has, which `tally` cannot hold."""
+        self._warmed = np.zeros(self._n_entries(stage.model), bool) if course.warm is None else ~np.isnan(course.warm)
+        self._enter(stage)
+        self._begin_episode(0)
+
+    @property
+    def instance(self) -> Any:
+        """Of a user's own class, if that is what learns."""
+        return self._agent.memory.instance if self.learner.own else None
 
     @property
     def q(self) -> Floats:
-        return self._agent.table.q[: self.model.n_pairs]
+        """The table's entries as they stand: by pair, or for a prediction, by state."""
+        return self._agent.table.q[: self._n_entries(self.model)]
+
+    @property
+    def visits(self) -> Ints:
+        """How often each pair has been taken."""
+        return self.model.over_outcomes(np.add, self.tally) + self._earlier_visits
+
+    @property
+    def known(self) -> Mask:
+        """The entries that were learned, or given."""
+        visited = self.visits > 0
+        return (self.model.over_pairs(np.logical_or, visited) if self.predicts else visited) | self._warmed
+
+    @property
+    def truth(self) -> Truth:
+        return self.stage.v_truth if self.predicts else self.stage.q_truth
 
     @property
     def updates(self) -> int:
         return int(self._cursor[loop.UPDATES])
 
     @property
+    def steps(self) -> int:
+        return int(self._cursor[loop.STEPS])
+
+    @property
     def clock(self) -> int:
-        """The updates that its steps had room for. A run pauses by this, since a step may make none."""
-        return int(self._cursor[loop.STEPS]) * self.stride
+        """Its steps, and the planning that they had room for. A run pauses by this, since a step may update nothing."""
+        return self.steps * self.stride
 
     @property
     def finished(self) -> bool:
-        return self.clock >= self._step_budget * self.stride and self.episodes_done >= self._episode_budget
+        return self.episodes_done >= self._episode_budget and self.steps >= self._step_budget
 
     @property
     def progress(self) -> tuple[int, int | None, str]:
         if self._episode_budget:
             return self.episodes_done, self._episode_budget, "episodes"
-        return self.clock, self.least_clock, "updates"
+        return self.clock, self.least_clock, "steps" if self.learner.needs_episodes else "updates"
 
     @property
     def least_clock(self) -> int:
@@ -83,83 +111,194 @@ class Training:
         return (self._step_budget or self._episode_budget) * self.stride
 
     def table(self) -> Table:
-        return learned_table(
-            self.model, self._valued, self.q.copy(), self.tally, self.learner.settings["initial"].first
-        )
+        self._publish()
+        model = self.model
+        if self.predicts:
+            unknown = ~self.known & ~model.ends
+            return self.stage.policy_table._replace(values=np.where(unknown, np.nan, self.q), unknown=unknown)
+        initial = self.learner.settings["initial"].first if "initial" in self.learner.settings else math.nan
+        given = self._warmed | ((self._earlier_visits > 0) & (self.q != initial))
+        return learned_table(model, self.stage.optimum.survey.valued, self.q.copy(), self.tally, initial, given)
 
     def episodes(self) -> Episodes:
-        """With the unfinished one, if there is one."""
-        length, opening = self._cursor[[loop.LENGTH, loop.OPENING]].tolist()
-        in_hand = [Episodes([self._earned], [length], [opening])] * bool(length)
-        return Episodes(*map(np.concatenate, zip(*self._episodes, *in_hand)))
+        """With the unfinished one, if there is one. `Course.action_names` reads the openings."""
+        return Episodes(*map(np.concatenate, zip(*self._episodes, self._in_hand())))
+
+    def measure_at(self, marks: Ints) -> None:
+        """Before training: take a reading of the table when each of these rising counts of episodes has ended."""
+        self._marks, self._readings = marks, np.empty(3 * len(marks))
+
+    def readings(self) -> tuple[Floats, Floats, Floats]:
+        """For each mark that has been passed: the updates, the RMS error, and 1 if the table was within 1%."""
+        taken = self._readings[: 3 * self._cursor[loop.READINGS]]
+        return taken[0::3], taken[1::3], taken[2::3]
 
     def advance(self, until: int) -> None:
         """Train until the clock has come to this, or to the end of the budget."""
-        until = min(until, self.least_clock) if self._step_budget else until
-        while self.clock < until and not self.finished:
-            steps = -(-(until - self.clock) // self.stride)
-            left = self._episode_budget - self.episodes_done if self._episode_budget else steps
-            self._run(steps, min(steps, left, _EPISODES_A_CALL), self._plan)
+        while (steps := -(-until // self.stride) - self.steps) > 0 and not self.finished:
+            steps = min(steps, self._step_budget - self.steps) if self._step_budget else steps
+            self._train(steps, self._episode_budget - self.episodes_done if self._episode_budget else steps)
 
     def end_episode(self) -> None:
         """On a budget of episodes, train on to the end of the one in hand."""
         steps = 50
         while self._episode_budget and self._cursor[loop.LENGTH]:
-            self._run(steps, 1, self._plan)
+            self._train(steps, 1)
             steps = min(2 * steps, 1 + _EPISODES_A_CALL // self.stride)
 
     def follow(self, pairs: Ints, outcomes: Ints) -> None:
         """One episode whose actions and outcomes are given. The run must be logged."""
-        self._run(
-            len(pairs), 1, self._plan._replace(limit=len(pairs), itinerary=unsigned(pairs), forced=unsigned(outcomes))
+        plan = self._plan._replace(limit=len(pairs), itinerary=unsigned(pairs), forced=unsigned(outcomes))
+        last = self.steps + len(pairs)
+        while self.steps < last:
+            self._run(last - self.steps, 1, plan)
+
+    def _n_entries(self, model: Model) -> int:
+        return model.n_states if self.predicts else model.n_pairs
+
+    def _in_hand(self) -> Episodes:
+        length, opening = self._cursor[loop.LENGTH], self._cursor[loop.OPENING]
+        return Episodes(np.array([self._earned]), np.array([length]), np.array([opening])) if length else _NO_EPISODES
+
+    def _enter(self, stage: Stage) -> None:
+        learner, agent = self.learner, self._agent
+        self.stage, self.model = stage, stage.model
+        self.tally = np.zeros(stage.model.n_outcomes, np.int64)
+        if not len(stage.starts) and not len(stage.itinerary):  # every episode is over before it begins
+            self._episode_budget = self._step_budget = 0
+        rate, explore = learner.settings.get("rate", _ZERO), learner.settings.get("explore", _ZERO)
+        span = max((self._episode_budget or self._step_budget) - 1, 1)
+        self._plan = Plan(
+            learner.whole("limit"), stage.starts, rate.last, explore.last, span, bool(self._episode_budget),
+            stage.itinerary, _NONE,
+        )  # fmt: skip
+        self._is_steady = rate.kind == explore.kind == "number" and not agent.logs and not len(stage.itinerary)
+        self._draws_first = learner.settings.get("starts") == Value("exploring")
+        self._is_plain = not (
+            self._draws_first or stage.is_weighted or len(stage.noise) or stage.first_pair or is_rare(agent)
         )
+        self._cost: int = self.stride
+        """About the most updates that a step makes, on average."""
+        if "lambda" in learner.settings:
+            traces = lasting(agent.discount * learner.settings["lambda"].first)
+            self._cost = max(int(min(traces, self._n_entries(stage.model), self._plan.limit)) // 4, 1)
+        elif agent.explore_kind == UCB:
+            self._cost += stage.model.n_pairs // stage.model.n_states // 2
+
+    def _begin_episode(self, luck_index: int) -> None:
+        stage, luck = self.stage, draw(self._agent.key + 1, luck_index)
+        if len(stage.starts):
+            self._cursor[loop.STATE] = interpret(loop.draw_start, 0, stage.starts, stage.start_lottery, luck)
+
+    def _train(self, steps: int, episodes: int) -> None:
+        """The world changes only once a step is to be taken in it."""
+        stages = self.course.stages
+        if self.stage_number + 1 < len(stages):
+            if (left := stages[self.stage_number + 1].steps - self.steps) <= 0:
+                self._change(stages[self.stage_number + 1])
+                return
+            steps = min(steps, left)
+        steps = min(steps, 1 + _UPDATES_A_CALL // self._cost)
+        self._run(steps, min(steps, episodes, _EPISODES_A_CALL), self._plan)
+        module = loop.method_module(self._module_name)
+        if self.steps == self._step_budget and self._cursor[loop.LENGTH] and hasattr(module, "IS_LATE"):
+            self._cut()
+
+    def _change(self, stage: Stage) -> None:
+        cursor, renaming = self._cursor, stage.renaming
+        state = renaming.states[cursor[loop.STATE]]
+        goes_on = cursor[loop.LENGTH] and state >= 0 and not stage.model.ends[state]
+        if cursor[loop.LENGTH] and not goes_on:
+            self._cut()
+            self._record(self._in_hand())
+            cursor[loop.LENGTH], self._earned = 0, 0.0
+            if self.episodes_done in self._marks:
+                self._publish()
+                loop.take_reading(self.q, self._extras(0), cursor, self.updates)
+            if self.finished:
+                return
+        if len(stage.itinerary):  # the sweep in hand begins again
+            left = -(-(self._step_budget - self.steps) // max(len(self.stage.itinerary), 1))
+            self._step_budget, cursor[loop.POSITION] = self.steps + left * len(stage.itinerary), 0
+        by_entry = renaming.by_state if self.predicts else renaming.by_action
+        self._warmed = by_entry(self._warmed, np.zeros(self._n_entries(stage.model), bool))
+        self._earlier_visits = renaming.by_action(self.visits, np.zeros(stage.model.n_pairs, np.int64))
+        self._agent = carried_agent(self.course, stage, self._seed, self._agent, self.predicts)
+        tally = self.tally
+        self.stage_number += 1
+        self._enter(stage)
+        renaming.by_outcome(tally, self.tally)
+        self._earlier_visits -= stage.model.over_outcomes(np.add, self.tally)
+        cursor[loop.STATE] = state
+        if not goes_on:
+            self._begin_episode(self.stage_number)
+
+    def _cut(self) -> None:
+        """Tell the method that the episode in hand goes no further."""
+        if end_episode := getattr(loop.method_module(self._module_name), "end_episode", None):
+            time = self.episodes_done if self._episode_budget else self.steps - 1
+            agent = self._agent._replace(log=self._new_log(0))
+            self._cursor[loop.UPDATES] += interpret(
+                lambda agent: end_episode(loop.tuned(agent, self._plan, time, False, True)), 0, agent
+            )
+            self._keep_log(agent.log)
 
     def _run(self, steps: int, episodes: int, plan: Plan) -> None:
-        model, agent, work = self.model, self._agent, steps * self.stride
+        model, agent, first = self.model, self._agent, self.steps
         if agent.logs:
-            agent = agent._replace(log=np.ones(1 + work * len(LOG_FIELDS)))
+            agent = agent._replace(log=self._new_log(steps))
         out = Episodes(np.empty(episodes + 1), np.empty(episodes, np.int64), np.empty(episodes, np.uint32))
         out.reward[0] = self._earned
-        train = loop.training_loop(self.learner.method, self._is_steady, model.n_outcomes > model.n_pairs)
-        pause = int(self._cursor[loop.STEPS]) + steps
+        is_plain = self._is_plain and not len(self._marks) and self.step_rewards is None
+        extras = None if is_plain else self._extras(steps)
+        train = loop.training_loop(self._module_name, self._is_steady, model.n_outcomes > model.n_pairs, not is_plain)
+        work, world = prices.UPDATE * steps * self._cost, simulator(model)
         ended = train(
-            prices.UPDATE * work,
-            simulator(model),
-            agent,
-            plan,
-            self.tally,
-            out,
-            self._cursor,
-            self.episodes_done,
-            pause,
+            work, world, agent, plan, extras, self.tally, out, self._cursor, self.episodes_done, first + steps
         )
         self._earned = out.reward[ended]
-        self.episodes_done += ended
-        if ended and self.episodes_done <= self.most_kept:
-            self._episodes.append(Episodes(*(column[:ended].copy() for column in out)))
-        if agent.logs:
-            self.log.append(agent.log[1 : int(agent.log[0])].reshape(-1, len(LOG_FIELDS)))
+        if ended:
+            self._record(Episodes(out.reward[:ended].copy(), out.steps[:ended].copy(), out.opening[:ended].copy()))
+        if extras and self.step_rewards is not None:
+            self.step_rewards.append(extras.rewards[: self.steps - first].copy())
+        self._keep_log(agent.log)
+        self._publish()
 
+    def _extras(self, steps: int) -> Extras:
+        stage = self.stage
+        return Extras(
+            stage.noise,
+            stage.start_lottery,
+            unsigned(stage.model.first_pair) if self._draws_first else _NONE,
+            stage.first_pair,
+            self._log_room(steps) if self._agent.logs else 0,
+            _NO_FIGURES if self.step_rewards is None else np.empty(steps),
+            self.truth if len(self._marks) else _NO_TRUTH,
+            self._marks,
+            self._readings,
+        )
 
-def _new_agent(model: Model, learner: Learner, rate: Value, explore: Value, logs: bool) -> Agent:
-    module, initial, seed = loop.method_module(learner.method), learner.settings["initial"], learner.whole("seed")
-    values: Floats | float = initial.first
-    if initial.kind == "random":
-        values = np.random.default_rng(seed).uniform(initial.first, initial.last, model.n_pairs)
-    shape = Shape(model.n_states, model.n_pairs, model.n_outcomes)
-    return Agent(
-        table=new_table(model.first_pair, np.where(model.live, values, 0.0), getattr(module, "TABLES", 1)),
-        memory=module.remember(shape, learner) if hasattr(module, "remember") else 0,
-        n_states=model.n_states,
-        n_actions=model.n_pairs,
-        discount=float(model.discount),
-        rate=rate.first,
-        rate_kind={"average": AVERAGE, "falling": FALLING}.get(rate.kind, SCHEDULED),
-        explore=explore.first,
-        explore_cut=0,
-        softmax=explore.kind == "softmax",
-        planning=learner.whole("planning"),
-        key=draw(1, seed) >> 1,
-        logs=logs,
-        log=np.zeros(0),
-    )
+    def _record(self, ended: Episodes) -> None:
+        self.episodes_done += len(ended.reward)
+        if self.episodes_done <= self.most_kept:
+            self._episodes.append(ended)
+
+    def _publish(self) -> None:
+        if self.learner.own:
+            self.q[:] = self._agent.memory.table()
+
+    def _log_room(self, steps: int) -> int:
+        """A late update waits on a step of the episode in hand."""
+        waiting = (int(self._cursor[loop.LENGTH]) + steps) * self.learner.needs_episodes
+        return (self.stride + waiting) * len(LOG_FIELDS)
+
+    def _new_log(self, steps: int) -> Floats:
+        if not self._agent.logs:
+            return _NO_FIGURES
+        log = np.full(1 + steps * self.stride * len(LOG_FIELDS) + self._log_room(steps), np.nan)
+        log[0] = 1
+        return log
+
+    def _keep_log(self, log: Floats) -> None:
+        if len(log):
+            self.log.append((self.model, log[1 : int(log[0])].reshape(-1, len(LOG_FIELDS)).copy()))

@@ -29,7 +29,9 @@ def by_pair(report: Report, section: str) -> Floats:
 
 def verdict_fields(verdict: Verdict) -> dict[str, Any]:
     """Those that data formats hold. The last two stand only where they apply."""
-    fields = {key: getattr(verdict, key) for key in ("optimal", "loss", "wrong", "unvisited", "q_error", "updates")}
+    usual = ("optimal", "loss", "wrong", "unvisited", "q_error", "updates")
+    predicted = ("policy", "close", "unvisited", "v_error", "rms_error", "updates")
+    fields = {key: getattr(verdict, key) for key in (usual if verdict.policy is None else predicted)}
     return fields | {key: value for key in ("samples", "off") if (value := getattr(verdict, key))}
 
 

@@ -14,6 +14,15 @@ from qldsl.solve.exact import Solver
 from qldsl.solve.ties import as_mask
 
 
+def leeway_of(exact: Floats) -> Floats:
+    """How far each entry of a table may miss and be within 1%. One near zero is judged by the others."""
+    sizes = np.abs(exact)
+    known = sizes[~np.isnan(sizes)]
+    middle = (len(known) - 1) // 2
+    floor = max(1e-4 * np.partition(known, middle)[middle], 1e-8 * known.max()) if len(known) else 0.0
+    return np.maximum(CLOSE * sizes, floor)
+
+
 class Optimum:
     def __init__(self, model: Model, tolerance: float = TOLERANCE) -> None:
         self.model = model
@@ -38,12 +47,8 @@ class Optimum:
 
     @cached_property
     def leeway(self) -> Floats:
-        """How far each entry of a table may miss and be within 1%. One near zero is judged by the others."""
-        sizes = np.abs(self.table.q)
-        known = sizes[~np.isnan(sizes)]
-        middle = (len(known) - 1) // 2
-        floor = max(1e-4 * np.partition(known, middle)[middle], 1e-8 * known.max()) if len(known) else 0.0
-        return np.maximum(CLOSE * sizes, floor)
+        noise = 0.0 if self.model.noise is None else self.model.noise.max()
+        return np.maximum(leeway_of(self.table.q), 1e-6 * noise)
 
     @cached_property
     def taken(self) -> Mask:

@@ -1,5 +1,6 @@
 """Random numbers as a hash of their place in a stream, so that pausing a run never changes it."""
 
+import math
 from collections.abc import Iterator
 from itertools import chain
 
@@ -24,6 +25,13 @@ def draw(key: int, index: int) -> int:
 def below(bits: int, count: int) -> int:
     """A whole number under `count`, from the low half of the bits."""
     return (bits & LOW) * count >> 32 & LOW
+
+
+@helper
+def standard_normal(bits: int) -> float:
+    """From the two halves of the bits, by the Box-Muller transform."""
+    radius = math.sqrt(-2 * math.log(((bits & LOW) + 0.5) * 2.0**-32))
+    return radius * math.cos(2 * math.pi * ((bits >> 32) * 2.0**-32))
 
 
 def _one_by_one(key: int, start: int, stop: int, stride: int) -> Iterator[tuple[int, int]]:

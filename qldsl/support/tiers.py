@@ -74,13 +74,13 @@ class Kernel:
             _work_so_far += work
             # Each kernel must earn its own compilation, which takes a second when the cache is cold.
             if self._work < PATIENCE // 20 or _work_so_far < PATIENCE or not _numba():
-                return _interpret(self.function, work, arguments)
+                return interpret(self.function, work, *arguments)
             with _lock:
                 self._compiled = self._compiled or _compile(self.function, arguments)
         return self._compiled(*arguments)
 
 
-def _interpret(function: Callable[..., Any], work: int, arguments: tuple[Any, ...]) -> Any:
+def interpret(function: Callable[..., Any], work: int, *arguments: Any) -> Any:
     """A memoryview is indexed twice as fast as an ndarray, and a list twice as fast again, once it is made."""
     copies = []
 

@@ -131,3 +131,42 @@ def test_budgets_are_exact():
 
 def test_episodes_that_are_over_at_once_do_not_hang():
     assert gallery("house", start="5").learn(steps=100).updates == 0
+
+
+@pytest.mark.parametrize("method", ["q-learning", "sarsa", "expected-sarsa"])
+def test_ucb_takes_an_action_with_the_highest_bound(method):
+    arms = "; ".join(f"action {arm} at a -> end chance 0.{arm} reward 1 or end reward 0" for arm in "257")
+    steps = world(f"rooms a, end; goal end; {arms}").trace(method=method, episodes=300, explore="ucb 0.8").steps
+    q, taken = dict.fromkeys("257", 0.0), Counter()
+    for time, step in enumerate(steps, 1):
+        bounds = {a: q[a] + 0.8 * math.sqrt(math.log(time) / taken[a]) if taken[a] else math.inf for a in q}
+        assert bounds[step.action] == max(bounds.values())
+        q[step.action] = step.new
+        taken[step.action] += 1
+    assert taken["7"] > taken["5"] > taken["2"]
+
+
+def test_the_rate_that_the_header_prints_gives_the_same_run():
+    w = gallery("four-by-three")
+    usual = w.learn(episodes=200)
+    printed = str(usual).partition("rate ")[2].partition(",")[0]
+    assert str(w.learn(episodes=200, rate=printed)) == str(usual)
+    np.testing.assert_allclose(w.learn(steps=999, rate="visits ^ -1").Q, w.learn(steps=999, rate="average").Q)
+
+
+def test_dyna_q_plus_adds_its_bonus_and_plans_on_untried_actions():
+    w = gallery("dyna-maze")
+    steps = w.trace(method="dyna-q", steps=200, planning=5, bonus=0.01, rate=0.5).steps
+    now, model, visited, untried = 0, {}, set(), 0
+    for step in steps:
+        if not step.planned:
+            now += 1
+            model[step.state, step.action] = step.reward, step.next_state, now
+            visited.add(step.state)
+            continue
+        reward, next_state, when = model.get((step.state, step.action), (0, step.state, 0))
+        assert (step.reward, step.next_state) == (pytest.approx(reward + 0.01 * math.sqrt(now - when)), next_state)
+        assert step.state in visited
+        untried += not when
+    assert untried > 50
+    textbook(w, "dyna-q", steps, lambda step, visits: 0.5, greedy)

@@ -32,6 +32,27 @@ def test_both_tiers_give_the_same_tables(name):
     assert interpreted[1:] == compiled[1:]
 
 
+NEWER = """
+import hashlib, sys
+from qldsl.support import tiers
+from tests.learn.test_changing_worlds import CONTROL, PREDICTION, restless
+tiers.PATIENCE = int(sys.argv[1])
+newer = [each for each in CONTROL + PREDICTION if len(each) > 1 and each["method"] != "sarsa"]
+runs = [restless().learn(steps=1500, rate="visits ^ -0.8", **each) for each in newer]
+figures = [each for run in runs for each in (run.run.engine.q, run.history.reward, run.history.rms_error)]
+print("numba" in sys.modules, *(hashlib.sha256(each).hexdigest() for each in figures))
+"""
+
+
+def test_both_tiers_agree_under_noise_weighted_starts_and_change():
+    interpreted, compiled = (
+        subprocess.check_output([sys.executable, "-c", NEWER, str(patience)], cwd=ROOT).split()
+        for patience in (10**15, 0)
+    )
+    assert (interpreted[0], compiled[0]) == (b"False", b"True")
+    assert interpreted[1:] == compiled[1:] != []
+
+
 def test_the_cache_is_announced_shared_reused_and_rebuilt(tmp_path):
     arguments = "run", WORLDS / "cliff.world", "--steps", 500_000
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}

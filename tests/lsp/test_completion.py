@@ -1,6 +1,7 @@
 import pytest
 
 from qldsl.methods import METHODS, SETTINGS
+from qldsl.settings import BUDGETS
 from qldsl.syntax.vocabulary import STATEMENTS
 
 DECLARED = 'rooms hall, "back yard"; param p = 1; var lamp = off, on; item key at hall; '
@@ -28,8 +29,8 @@ ROOMS = ["hall", '"back yard"']
         ("map {; S.X; }; obstacle ‸", ["S", "X"]),
         ("learn ‸", METHODS),
         ("learn sarsa {;   ra‸", SETTINGS),
-        ("learn sarsa {; steps 9; rate 1; seed 1; ‸; }", ["explore", "initial", "starts", "limit", "planning"]),
-        ("learn sarsa { starts ‸ }", ["anywhere"]),
+        ("learn sarsa {; steps 9; rate 1; seed 1; ‸; }", SETTINGS.keys() - {*BUDGETS, "rate", "seed"}),
+        ("learn sarsa { starts ‸ }", ["anywhere", "exploring"]),
         ("rooms attic cellar; trap ‸", [*ROOMS, "attic", "cellar"]),
         ("rooms ‸", []),
         ("goal hall # so ‸", []),

@@ -4,15 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 
 import numpy as np
 
 from qldsl.render.tables import best_actions, by_pair, matrix, numerals, verdict_fields
-from qldsl.report import ComparisonReport, Estimate, Report, Trace, Update
+from qldsl.report import ComparisonReport, Estimate, Report, Trace
 from qldsl.support.words import inert
 
 Rows = Iterable[Sequence[object]]
-_MEASURES = ("optimal", "loss", "updates_to_policy", "updates_to_table", "reward")
 
 
 def write(*tables: Rows) -> str:
@@ -29,7 +29,8 @@ def report(report: Report) -> str:
 
 
 def trace(trace: Trace) -> str:
-    return write([Update._fields, *map(_cells, trace.updates)])
+    fields = trace.fields
+    return write([fields, *map(_cells, map(attrgetter(*fields), trace.updates))])
 
 
 def comparison(comparison: ComparisonReport) -> str:
@@ -38,7 +39,7 @@ def comparison(comparison: ComparisonReport) -> str:
     rows: list[Sequence[object]] = [["learner", *varied, "measure", "x", *Estimate._fields]]
     for cell in comparison.cells:
         key = cell.learner, *cell.varied.values()
-        rows += [(*key, measure, None, *getattr(cell, measure)) for measure in _MEASURES]
+        rows += [(*key, measure, None, *getattr(cell, measure)) for measure in cell.measures]
         for name, curve in cell.curves.items():
             rows += [(*key, f"{name}_curve", *point, None, cell.runs) for point in zip(*curve)]
     return write(map(_cells, rows))

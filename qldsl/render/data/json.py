@@ -8,7 +8,7 @@ import numpy as np
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats
 from qldsl.render.tables import best_actions, by_pair, numerals, verdict_fields
-from qldsl.report import FORMAT_VERSION, ComparisonReport, Report, Trace
+from qldsl.report import FORMAT_VERSION, ComparisonReport, Report, Summary, Trace
 from qldsl.support.words import UNPRINTABLE
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
@@ -19,8 +19,9 @@ def report(report: Report) -> str:
 
 
 def trace(trace: Trace) -> str:
-    sections = _sections(trace.report)
-    return _document(trace.report.model, {"steps": _list([_encode(u._asdict()) for u in trace.updates]), **sections})
+    fields = trace.fields
+    steps = [_encode({field: getattr(update, field) for field in fields}) for update in trace.updates]
+    return _document(trace.report.model, {"steps": _list(steps), **_sections(trace.report)})
 
 
 def comparison(comparison: ComparisonReport) -> str:
@@ -28,7 +29,10 @@ def comparison(comparison: ComparisonReport) -> str:
         value = value._asdict() if hasattr(value, "_asdict") else value
         return {key: plain(inner) for key, inner in value.items()} if isinstance(value, dict) else value
 
-    cells = _list([_encode(plain(cell)) for cell in comparison.cells])
+    def fields(cell: Summary) -> dict[str, Any]:
+        return {key: getattr(cell, key) for key in ("learner", "settings", "varied", "runs", *cell.measures, "curves")}
+
+    cells = _list([_encode(plain(fields(cell))) for cell in comparison.cells])
     return _document(comparison.model, {"seeds": _encode(comparison.seeds), "cells": cells})
 
 

@@ -1,7 +1,7 @@
 "use strict";
 // Swaps in the frame that the slider names, and shows the Q of the state under the pointer.
 
-const { states, frames } = JSON.parse(document.getElementById("data").textContent);
+const { states, frames, letter } = JSON.parse(document.getElementById("data").textContent);
 const [picture, tip, slider, play, moment] = ["picture", "tip", "slider", "play", "moment"].map((id) =>
   document.getElementById(id),
 );
@@ -33,7 +33,7 @@ function addRow(table, tag, texts) {
 function fillTip() {
   const { name, first, actions, exact } = states[pointed];
   const table = document.createElement("table");
-  addRow(table, "th", actions.length ? [name, "Q", ...(exact ? ["exact Q"] : [])] : [name, "ends the episode"]);
+  addRow(table, "th", actions.length ? [name, letter, ...(exact ? [`exact ${letter}`] : [])] : [name, "ends the episode"]);
   actions.slice(0, MOST_ROWS).forEach((action, index) => {
     addRow(table, "td", [action, frames[current].q[first + index], ...(exact ? [exact[index]] : [])]);
   });

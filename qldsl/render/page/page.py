@@ -64,10 +64,14 @@ def _figure(playback: Playback) -> str:
         slider = f'<input id="slider" type="range" max="{len(earlier)}" value="{len(earlier)}" aria-label="Training">'
         moment = f'<output id="moment" for="slider">{safe(last.caption)}</output>'
         controls = f'<div id="controls"><button id="play" type="button">Play</button>{slider}{moment}</div>'
-    data = {"states": playback.states(), "frames": [{"caption": f.caption, "q": f.q} for f in playback.frames]}
+    letter, frames = (
+        "V" if playback.report.predicts else "Q",
+        [{"caption": f.caption, "q": f.q} for f in playback.frames],
+    )
+    data = {"states": playback.states(), "frames": frames, "letter": letter}
     # With no `<` left, nothing in a name can close the script.
     script = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    hint = "Point at a state to see its Q." if data["states"] else "These cells are too small to point at."
+    hint = f"Point at a state to see its {letter}." if data["states"] else "These cells are too small to point at."
     return "\n".join(
         [
             f'{controls}<div id="picture">{last.svg}</div>{paragraph(hint)}<div id="tip" role="tooltip" hidden></div>',

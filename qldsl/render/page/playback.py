@@ -21,7 +21,7 @@ class Frame(NamedTuple):
     svg: str
     caption: str
     q: list[str]
-    """For each action of `Playback.states`, end to end."""
+    """For each action of `Playback.states`, end to end; for a prediction, each one's V."""
 
 
 class Playback:
@@ -42,7 +42,8 @@ class Playback:
         if report.replay and report.exact:
             pauses = int(np.clip(_DRAWN_STATES // max(weight, 1), _FEWEST_PAUSES, _MOST_PAUSES))
             for snapshot in report.replay.snapshots(pauses):
-                caption = self._measure(snapshot, report.exact)
+                caption = (self._measure_v if report.predicts else self._measure)(snapshot, report.exact)
+                caption += "; the world has yet to change" * snapshot.is_earlier
                 self._draw(snapshot.table, caption, is_final=False)
             del self.frames[-1:]  # the last snapshot is the report's own table, which has a path and a verdict too
         self._draw(report.table, caption, is_final=True)
@@ -50,12 +51,13 @@ class Playback:
     def states(self) -> dict[int, dict[str, object]]:
         """What hovering shows of each state that is drawn. `first` is where its actions begin in a frame's `q`."""
         model, exact = self.model, self.report.exact
-        actions = list(map(printable, model.pair_names(self._pairs)))
-        exact_q = self._q(exact.q) if exact else []
+        predicts = self.report.predicts
+        actions = ["value"] * len(self._states) if predicts else list(map(printable, model.pair_names(self._pairs)))
+        exact_q = self._figures(exact) if exact else []
         found: dict[int, dict[str, object]] = {}
         first = 0
         for state, name in zip(self._states.tolist(), model.names(self._states)):
-            last = first + (0 if model.ends[state] else len(model.pairs(state)))
+            last = first + (0 if model.ends[state] else 1 if predicts else len(model.pairs(state)))
             found[state] = {"name": printable(name), "first": first, "actions": actions[first:last]}
             if exact:
                 found[state]["exact"] = exact_q[first:last]
@@ -66,6 +68,8 @@ class Playback:
         if not self.report.replay or len(self._measures) < 2:
             return []
         updates, shares, errors = np.array(self._measures[1:]).T
+        if self.report.predicts:
+            return [Chart("RMS error of V, where it was updated", "updates", [_line(updates, errors)])]
         _, rewards, steps = self.report.replay
         # Where every episode pays the same, only its length shows any learning.
         name, figures = ("Reward", rewards) if (rewards != rewards[:1]).any() else ("Steps", steps)
@@ -83,17 +87,26 @@ class Playback:
         right = int(np.count_nonzero((chosen >= 0) & exact.best[chosen]))
         errors = np.abs(np.nan_to_num(snapshot.table.q) - exact.q)[self.model.live & ~np.isnan(exact.q)]
         self._measures.append((snapshot.updates, right / max(len(chosen), 1), errors.sum() / max(len(errors), 1)))
-        episodes = f", {counted(snapshot.episodes, 'episode')}" if snapshot.episodes else ""
-        return (
-            f"{counted(snapshot.updates, 'update')}{episodes}: optimal in {right:,} of {counted(len(chosen), 'state')}"
-        )
+        return f"{_moment(snapshot)}: optimal in {right:,} of {counted(len(chosen), 'state')}"
+
+    def _measure_v(self, snapshot: Snapshot, exact: Table) -> str:
+        misses = (snapshot.table.values - exact.values)[~self.model.ends]
+        misses = misses[~np.isnan(misses)]
+        error = float(np.sqrt(np.mean(misses**2))) if len(misses) else np.nan
+        self._measures.append((snapshot.updates, np.nan, error))
+        return _moment(snapshot) + (f": RMS error {figure(error, 3)}" if len(misses) else "")
 
     def _draw(self, table: Table, caption: str, is_final: bool) -> None:
         if self.picture:
-            self.frames.append(Frame(self.picture.svg(table, is_final=is_final), caption, self._q(table.q)))
+            self.frames.append(Frame(self.picture.svg(table, is_final=is_final), caption, self._figures(table)))
 
-    def _q(self, q: Floats) -> list[str]:
-        return numerals(q[self._pairs], figure, "none")
+    def _figures(self, table: Table) -> list[str]:
+        live = self._states[~self.model.ends[self._states]]
+        return numerals(table.values[live] if self.report.predicts else table.q[self._pairs], figure, "none")
+
+
+def _moment(snapshot: Snapshot) -> str:
+    return counted(snapshot.updates, "update") + f", {counted(snapshot.episodes, 'episode')}" * bool(snapshot.episodes)
 
 
 def _line(x: Floats | Ints, y: Floats) -> Curve:

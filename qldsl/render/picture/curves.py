@@ -27,6 +27,7 @@ _AXES = {
     "reward": ("Reward in an episode", "episode"),
     "steps": ("Steps in an episode", "episode"),
     "q_error": ("Largest |Q − exact Q|", "updates"),
+    "rms_error": ("RMS error of V", "episode"),
 }
 _STYLE = {
     "svg.fonttype": "none",

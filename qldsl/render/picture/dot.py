@@ -85,6 +85,8 @@ class _Picture:
 
     def _heading(self) -> str:
         figures = "Each cell shows its value." if self.on_grid else "Each edge shows its reward r and its Q."
+        if self.scene.report.predicts and not self.on_grid:
+            figures = "Each state shows its value, and each edge its reward r."
         thin = "an action taken by chance" if self.table.is_mixed else "a tie"
         key = f"Bold: the chosen action. Thin blue: {thin}." + " Orange: the path." * bool(self.path)
         key = "Only the chosen actions are drawn." if self.is_thinned else key
@@ -140,8 +142,9 @@ class _Picture:
         lines = [model.layout.name(place)]
         if role := scene.role(state):
             style = {"shape": _SHAPES[role], "fillcolor": FILLS[role]}
+        if (self.on_grid or scene.report.predicts) and not model.ends[state]:
+            lines.append(value_text(self.table, state))
         if self.on_grid:
-            lines += [] if model.ends[state] else [value_text(self.table, state)]
             style = {"fillcolor": scene.value_scale.colours(self.table.values[[state]])[0], **style}
             style["pos"] = self._position(place, layer)
             if role == "start":
@@ -168,7 +171,8 @@ class _Picture:
         style = {"color": colour, "fontcolor": colour if table.best[pair] else palette.FAINT}
         if table.best[pair] and table.role(state, pair) in ("best", "taken"):
             style |= {"style": "bold", "penwidth": "2.6"}
-        lines = [f"r {brief(model.expected_reward[pair], 4)}, Q {q_text(model, table, pair, 4)}"]
+        lines = [f"r {brief(model.expected_reward[pair], 4)}"]
+        lines[0] += f", Q {q_text(model, table, pair, 4)}" * (not self.scene.report.predicts)
         if not self.scene.is_door(pair):
             lines.insert(0, model.pair_name(pair))
         style["tooltip" if is_move else "label"] = _label(*lines)

@@ -120,7 +120,7 @@ class Picture:
             notes.append("There are too many doors to label; `--format csv` lists Q.")
         if hidden := len(report.path_layers) - len(self.scene.layers):
             notes.append(f"The path goes on through {counted(hidden, 'more layer')}.")
-        if is_final and report.verdict and not report.verdict.optimal:
+        if is_final and report.verdict and not report.verdict.optimal:  # as a prediction never is
             notes.append(text.verdict(report.verdict)[0] + ".")
         elif is_final and report.verdict and report.verdict.off:
             notes.append("The policy is optimal, but Q is more than 1% off.")

@@ -12,29 +12,51 @@ from qldsl.support.words import counted, figure
 def trace(trace: Trace) -> str:
     report = trace.report
     blocks = [header(report.model, report.method)]
-    for episode, group in groupby(trace.updates, lambda update: update.episode):
-        updates = list(group)
-        steps = [
-            "  planned"
-            if u.planned
-            else f"  {u.state} → {u.next_state}"
-            + (f", then {u.next_action}" if u.next_action and u.table == "Q" else "")
-            for u in updates
-        ]
-        sums = [_arithmetic(update, report.model.discount) for update in updates]
-        blocks.append([f"{trace.unit} {episode}", *aligned([steps, sums], left=2)])
+    for episode, group in groupby(zip(trace.updates, trace.discounts), lambda each: each[0].episode):
+        rows, step = [], 0
+        for update, discount in group:
+            if update.error is None:
+                rows.append((_step(update), _arithmetic(update, discount)))
+                continue
+            if update.step != step:  # a step's first update is of its own entry
+                error = f"{_target(update, discount)} − {_factor(update.old)} = {figure(update.error)}"
+                rows.append((_step(update), f"δ = {error}"))
+            change = " × ".join(map(_factor, (update.rate, update.error, update.eligibility or 0.0)))
+            rows.append(("", f"{_entry(update)} ← {figure(update.old)} + {change} = {figure(update.new)}"))
+            step = update.step
+        blocks.append([f"{trace.unit} {episode}", *aligned(list(map(list, zip(*rows))), left=2)])
     return paragraphs(blocks + [section(report, name) for name in report.sections])
 
 
-def _arithmetic(update: Update, discount: float) -> str:
-    def factor(number: float) -> str:
-        return f"({figure(number)})" if number < 0 else figure(number)
+def _step(update: Update) -> str:
+    if update.planned:
+        return f"  planned, with a bonus of {figure(update.bonus)}" if update.bonus else "  planned"
+    step = f"  {update.state} → {update.next_state}"
+    if update.span and update.span > 1:
+        step += f" in {update.span:,} steps"
+    return step + (f", then {update.next_action}" if update.next_action and update.table == "Q" else "")
 
-    target = f"{figure(update.reward)} + {figure(discount, 15)} × {factor(update.ahead)}"
+
+def _arithmetic(update: Update, discount: float) -> str:
+    target = _target(update, discount)
     if update.rate != 1:
-        target = f"{figure(1 - update.rate)} × {factor(update.old)} + {figure(update.rate)} × ({target})"
-    table = "Q" if update.table == "Q" else f"Q_{update.table}"
-    return f"{table}({update.state}, {update.action}) ← {target} = {figure(update.new)}"
+        target = f"{figure(1 - update.rate)} × {_factor(update.old)} + {figure(update.rate)} × ({target})"
+    return f"{_entry(update)} ← {target} = {figure(update.new)}"
+
+
+def _target(update: Update, discount: float) -> str:
+    power = f"^{update.span}" if update.span and update.span > 1 else ""
+    return f"{figure(update.reward)} + {figure(discount, 15)}{power} × {_factor(update.ahead)}"
+
+
+def _entry(update: Update) -> str:
+    if update.table == "V":
+        return f"V({update.state})"
+    return f"{'Q' if update.table == 'Q' else f'Q_{update.table}'}({update.state}, {update.action})"
+
+
+def _factor(number: float) -> str:
+    return f"({figure(number)})" if number < 0 else figure(number)
 
 
 def comparison(comparison: ComparisonReport) -> str:
@@ -51,14 +73,23 @@ def comparison(comparison: ComparisonReport) -> str:
     measures: list[tuple[str, str, Callable[[float], str]]] = [
         ("optimal", "optimal", lambda share: f"{share:.0%}"),
         ("loss", "loss", lambda loss: f"{figure(100 * loss, 3)}%"),
+        ("RMS error", "rms_error", lambda error: figure(error, 3)),
+        ("mean RMS error", "mean_rms_error", lambda error: figure(error, 3)),
         ("updates to policy", "updates_to_policy", lambda updates: f"{updates:,.0f}"),
         ("updates to table", "updates_to_table", lambda updates: f"{updates:,.0f}"),
         ("reward an episode", "reward", lambda reward: figure(reward, 3)),
     ]
+    measures = [measure for measure in measures if any(measure[1] in cell.measures for cell in cells)]
     for title, key, write in measures:
         columns.append([title, *(_estimate(getattr(cell, key), cell.runs, write) for cell in cells)])
     notes = ["Updates count until the policy is first optimal, and until Q is first within 1% of the exact table."]
-    partial = (runs for cell in cells for _, key, _ in measures if 0 < (runs := getattr(cell, key).runs) < cell.runs)
+    notes *= not all(cell.rms_error for cell in cells)
+    if any(cell.rms_error for cell in cells):
+        notes += [
+            "A prediction's RMS error is from its policy's exact V: at the end, and as a mean over its episodes.",
+            "Its updates count until V is first within 1% of that.",
+        ]
+    partial = (runs for cell in cells for key in cell.measures if 0 < (runs := getattr(cell, key).runs) < cell.runs)
     if runs := next(partial, 0):
         have = f"{counted(runs, 'run')} {'has' if runs == 1 else 'have'}"
         notes.append(f'"in {runs}" means that only {have} that figure: the others never got there, or never finish.')
@@ -67,8 +98,8 @@ def comparison(comparison: ComparisonReport) -> str:
     )
 
 
-def _estimate(estimate: Estimate, runs: int, write: Callable[[float], str]) -> str:
-    if estimate.mean is None:
+def _estimate(estimate: Estimate | None, runs: int, write: Callable[[float], str]) -> str:
+    if estimate is None or estimate.mean is None:
         return "-"
     text = write(estimate.mean)
     if estimate.low is not None and estimate.high is not None and estimate.low != estimate.high:

@@ -57,6 +57,26 @@ def section(report: Report, name: str) -> list[str]:
 
 
 def verdict(verdict: Verdict) -> list[str]:
+    lines = _of_policy(verdict) if verdict.policy is None else _of_prediction(verdict)
+    for cause in verdict.causes:
+        lines += [f"  why: {cause.why}", f"  try: {cause.mend}"]
+    return lines + [f"  note: {verdict.off}"] * bool(verdict.off)
+
+
+def _of_prediction(verdict: Verdict) -> list[str]:
+    subject, effort = f"the exact values of the policy `{verdict.policy}`", counted(verdict.updates, "update")
+    if verdict.v_error is None or verdict.rms_error is None:
+        return [f"Verdict: after {effort}, V has nothing to set against {subject}"]
+    errors = f"within {_rounded_up(verdict.v_error)} of {subject} (RMS error {figure(verdict.rms_error, 3)})"
+    lines = [f"Verdict: V is {errors} after {effort}"]
+    return (
+        [lines[0] + ", where it was updated", f"  never visited: {listed(verdict.unvisited)}"]
+        if verdict.unvisited
+        else lines
+    )
+
+
+def _of_policy(verdict: Verdict) -> list[str]:
     loss = (
         "it may never finish, so its loss has no value"
         if verdict.loss is None
@@ -70,9 +90,7 @@ def verdict(verdict: Verdict) -> list[str]:
         lines[0] += "" if verdict.q_whole else f" where it was {'updated' if verdict.updates else 'given'}"
     if verdict.wrong:
         lines.append(f"  wrong at {listed(verdict.wrong)}")
-    for cause in verdict.causes:
-        lines += [f"  why: {cause.why}", f"  try: {cause.mend}"]
-    return lines + [f"  note: {verdict.off}"] * bool(verdict.off)
+    return lines
 
 
 def _rounded_up(bound: float) -> str:
