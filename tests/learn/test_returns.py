@@ -177,7 +177,7 @@ def test_traces_that_diverge_say_so_and_stay_numbers():
         ({"method": "td", "policy": "randm"}, "did you mean `random`"),
         ({"method": "td", "lambda_": 1.5}, "between 0 and 1"),
         ({"rate": "visits ^ 0.5"}, "below 0"),
-        ({"explore": "ucb -1"}, "between 0 and"),
+        ({"explore": "ucb 1e16"}, "between 0 and"),
     ],
 )
 def test_settings_that_make_no_sense_are_refused(settings, message):
