@@ -8,6 +8,7 @@ import pytest
 
 import qldsl
 from benchmarks.tasks import scattered
+from qldsl.learn.simulator import is_chancy
 from tests.support import GALLERY, HARD, HOUSE, WORLDS, cli, gallery, gambler, hard, world
 
 
@@ -28,7 +29,7 @@ def test_every_entry_is_within_one_percent(path):
     w = qldsl.load(path)
     for seed in range(3):
         learned = assert_right(w, seed=seed)
-        assert w.model.has_chance or learned.verdict.q_exact
+        assert is_chancy(w.model) or learned.verdict.q_exact
 
 
 def test_the_textbook_gambler():
