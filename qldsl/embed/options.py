@@ -35,6 +35,8 @@ class Written(NamedTuple):
 class Options:
     first_row: int
     """Where the world itself begins."""
+    extra: tuple[str, ...] = ()
+    """The options that are the host's own, as `as` is in a notebook."""
     values: dict[str, Any] = field(default_factory=dict)
     params: dict[str, float] = field(default_factory=dict)
     written: dict[str, Written] = field(default_factory=dict)
@@ -45,7 +47,8 @@ class Options:
     @property
     def overrides(self) -> Overrides:
         usual = keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
-        return usual._replace(reading=reading(*map(self.get, ("missing", "as", "legend", "both-ways"))))
+        given = (None if name in self.extra else self.get(name) for name in ("missing", "as", "legend", "both-ways"))
+        return usual._replace(reading=reading(*given))
 
     @property
     def learning(self) -> dict[str, Any]:
@@ -66,7 +69,7 @@ class Options:
 def read(fence: Fence, extra: tuple[str, ...] = ()) -> Options:
     """Raises WorldError with every mistake. `extra` names more options, whose values are text."""
     rows = (row for row, text in enumerate(fence.body, 1) if text.strip() and not _FIELD.match(text))
-    options = Options(first_row=next(rows, len(fence.body) + 1))
+    options = Options(next(rows, len(fence.body) + 1), extra)
     readers = _READERS | dict.fromkeys(extra, _text)
     errors = []
     for option in _written(fence, options.first_row):

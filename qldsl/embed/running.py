@@ -125,6 +125,9 @@ def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> W
         world = claimed = load_bytes(data, path, overrides, files)
         if world.compiled.claims and given.overrides != Overrides():
             claimed = world.rebuild(Overrides())  # a file's claims are about the file, whatever one page changes
+    if (policy := given.get("policy")) and policy not in world.policies:  # nor a file, which might be anywhere
+        message = f"in a fence, `policy` can only be {listed([f'`{each}`' for each in world.policies], joint='or')}"
+        raise WorldError([given.error(fence, "policy", message)])
     outcome.claims = len(claimed.compiled.claims)
     outcome.diagnostics += claimed.check() if outcome.claims else claimed.warnings
     return world
@@ -135,10 +138,6 @@ def _result(world: World, given: Options, folder: Path) -> Result | None:
         return None
     spend(costs.of_showing(world.model, given.get("show") or ()))
     if given.solves and (policy := given.get("policy")):
-        if policy not in world.policies:  # and no file, which might lie outside the roots
-            raise UsageError(
-                f"in a fence, `policy` can only be {listed([f'`{p}`' for p in world.policies], joint='or')}"
-            )
         return world.evaluate(policy)
     if given.solves:
         seed = int(number("`seed`", given.get("seed", 0)))

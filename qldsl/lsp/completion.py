@@ -48,7 +48,7 @@ def complete(document: Document, offset: int) -> tuple[Span, list[Choice]]:
     opening = f"{block[0]} x {{" if block else ""
     # A line may go on from the one before; but if that one is wrong, this is a fresh start.
     for start in (min(statement.span.start, line) if statement and not block else line, line):
-        start = max(start, span.start - len(block[1])) if block else start
+        start = max(start, span.start - len(block[1].rpartition("\n")[2])) if block else start
         if span[0] - start < _LONGEST and (read := _read(opening, document.text[start : span[0]])):
             tokens, accepted = read
             if "NAME" not in accepted and "NUMBER" in accepted and "-" in document.text[span[0] : offset]:

@@ -139,6 +139,8 @@ def _meaning(document: Document) -> object:
     arrays = []
     with suppress(WorldError, OverBudget), budget(_BUDGET):
         model = build(document.source, Overrides(), Files(), document.path.parent).model
-        arrays = [crc32(each.tobytes()) for each in vars(model).values() if isinstance(each, np.ndarray)]
+        _, firsts, which = np.unique(model.pair_action, return_index=True, return_inverse=True)
+        own = vars(model) | {"pair_action": firsts[which]}  # a name may decide an action's number
+        arrays = [crc32(each.tobytes()) for each in own.values() if isinstance(each, np.ndarray)]
     characters = document.declared and len(document.declared.places.drawing.characters)
     return mentions, list(map(type, document.statements)), characters, arrays

@@ -79,7 +79,8 @@ def listed(names: Sequence[str], total: int | None = None, most: int = 5, joint:
     shown = list(names[:most])
     if total > len(shown):
         shown.append(f"{total - len(shown):,} more")
-    return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    comma = "; " if any(re.search(r"^[^`]*(=| with ).*, ", name) for name in shown) else ", "  # in states' names
+    return f"{comma.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:

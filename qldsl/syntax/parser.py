@@ -68,10 +68,13 @@ def _accepted(parser: Any) -> set[str]:
 def read_tokens(text: str, end: int) -> tuple[list[Token], set[str]] | None:
     """The tokens before `end` and the terminals that may follow them, if a world may begin so."""
     parser = lark_parser().parse_interactive(text, start="start")
+    tokens: list[Token] = []
     try:
-        return list(takewhile(lambda token: (token.start_pos or 0) < end, parser.iter_parse())), _accepted(parser)
-    except UnexpectedInput:
-        return None
+        tokens += takewhile(lambda token: (token.start_pos or 0) < end, parser.iter_parse())
+    except UnexpectedInput as error:
+        if (error.pos_in_stream or 0) < end:
+            return None
+    return tokens, _accepted(parser)
 
 
 def _may_begin(text: str) -> bool:

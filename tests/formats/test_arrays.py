@@ -33,7 +33,8 @@ def test_from_sparse_is_the_inverse_of_to_sparse(path):
     assert np.allclose(again.solve().Q, world.solve().Q, equal_nan=True) and again.ends == world.ends
     back = qldsl.from_sparse(*sparse, discount=world.discount).to_sparse()
     assert abs(back.P - sparse.P).max() < 1e-12 and np.allclose(back.R, sparse.R)
-    assert np.array_equal(back.state, sparse.state) and np.array_equal(back.action, sparse.action)
+    used = np.unique(sparse.action, return_inverse=True)[1]  # with no names, an action that nothing has is no column
+    assert np.array_equal(back.state, sparse.state) and np.array_equal(back.action, used)
 
 
 def test_every_shape_gives_the_same_values(tmp_path):

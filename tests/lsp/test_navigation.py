@@ -87,3 +87,17 @@ def test_outline(opened):
     assert [each["name"] for each in outline[:5]] == ["House", "0..5", "goal 5 reward 100", "replace", "blend"]
     assert [each["name"] for each in outline[3]["children"]] == ["episodes", "explore", "rate"]
     assert file.within(outline[3]["range"]).endswith("rate 1\n}")
+
+
+def test_an_included_name_is_defined_in_its_own_file_and_its_errors_show_on_the_include(opened, tmp_path):
+    (tmp_path / "plan.world").write_text("# the plan\nrooms hall, lab\ndoor hall -> lub")
+    file = opened('discount 0.9; include "plan.world"; goal ‸lab')
+    found = file.at_cursor("definition")
+    assert (found["uri"], found["range"]["start"]) == (
+        (tmp_path / "plan.world").resolve().as_uri(),
+        {"line": 1, "character": 12},
+    )
+    [error] = file.diagnostics()
+    assert error["range"]["start"]["line"] == 1 and "plan.world:3:14: there is no room `lub`" in error["message"]
+    with pytest.raises(Refusal, match="stands in"):
+        renamed(file, "office")

@@ -67,7 +67,9 @@ def act_of(source):
 
 
 def chosen(result):
-    return [None if action < 0 else result.world.actions[action] for action in result.actions]
+    return [
+        None if action < 0 else result.world.actions[action] for action in result.actions[: result.world.model.n_listed]
+    ]
 
 
 @pytest.mark.parametrize("command", ["solve", "run"])
@@ -89,7 +91,9 @@ def test_the_robot_makes_all_240_trips(tmp_path, command):
 def test_python_acts_as_the_result_in_every_state(name):
     result = EVERY[name]().solve()
     act = act_of(result.render("py"))
-    assert [act(**result.world.parts(state)) for state in result.world.states] == chosen(result)
+    assert [act(**result.world.parts(state)) for state in result.world.states[: result.world.model.n_listed]] == chosen(
+        result
+    )
 
 
 @pytest.mark.parametrize("name", EVERY)
@@ -103,7 +107,7 @@ def test_c_acts_as_the_result_in_every_state(tmp_path, name):
     }
     kinds = [parameter.split()[-2] for parameter in re.search(r" act\((.*)\)", header)[1].split(",")]
     axes, calls = axes_of(result.world.model), []
-    for parts in map(result.world.parts, result.world.states):
+    for parts in map(result.world.parts, result.world.states[: result.world.model.n_listed]):
         arguments = [
             ("ROOM_NONE" if axis.name not in parts else constants[kind][list(axis.values).index(parts[axis.name])])
             if kind in constants

@@ -181,7 +181,7 @@ def test_many_rooms_lose_their_labels_and_say_so():
 def test_without_graphviz_rooms_name_the_extra_and_grids_need_none(monkeypatch):
     without(monkeypatch, "pygraphviz")
     assert 'pip install ".[graphviz]"' in cli("solve", HOUSE, "--format", "svg", status=2).stderr
-    assert "done" in texts(gallery("exits").solve().render("svg"))
+    assert "done" in texts(world("grid 2 x 1; rooms done; door (1, 0) -> done; goal done").solve().render("svg"))
 
 
 def test_layout_is_announced_before_it_runs(monkeypatch):
@@ -241,7 +241,8 @@ def test_text_loads_nothing_that_pictures_need():
 
 
 @pytest.mark.parametrize(
-    ("name", "show"), [("cliff", None), ("four-by-three", "policy,values,q"), ("key-and-coins", None)]
+    ("name", "show"),
+    [("cliff", None), ("four-by-three", "policy,values,q"), ("key-and-coins", None), ("gambler", None)],
 )
 def test_the_manual_shows_what_is_drawn_today(name, show):
     """The commands in docs/pictures.md make these files."""

@@ -36,11 +36,11 @@ def run_scripts(space: Space, scripts: Sequence[Script], which: Ints, states: St
         own.given |= constants
         span_of = partial(_span, scripts, which[rows])
         for first, frame in _frames(space, script, own, span_of):
-            count += len(frame.origin)
+            count += len(frame.rows.origin)
             if script:
                 space.check_outcomes(count, span_of(first, len(script) - 1), USE_MEAN)
-            spend(prices.OUTCOME * len(frame.origin))
-            origins.append(rows[first + frame.origin])
+            spend(prices.OUTCOME * len(frame.rows.origin))
+            origins.append(rows[first + frame.rows.origin])
             effects.append(
                 _effects(space, script, frame, partial(_span, scripts, which[rows[first:][: len(frame.states)]]))
             )
@@ -67,7 +67,7 @@ def _frames(space: Space, script: tuple[Line, ...], states: States, span_of: Spa
         if draws and len(states) > _SAMPLE:  # a few states show at once what all of them would make
             outcomes = work = 0.0
             for _, frame in run(script, states.take(np.random.default_rng(0).choice(len(states), _SAMPLE, False))):
-                outcomes += len(frame.origin) * len(states) / _SAMPLE
+                outcomes += len(frame.rows.origin) * len(states) / _SAMPLE
                 work += frame.widest * len(states) / _SAMPLE
                 if outcomes > 1.5 * limits.OUTCOMES or work > 20 * limits.OUTCOMES:
                     size = f"these draws make at least {max(outcomes, work):,.0f} outcomes, by an estimate"
@@ -82,8 +82,8 @@ def _frames(space: Space, script: tuple[Line, ...], states: States, span_of: Spa
 
 
 def _effects(space: Space, script: tuple[Line, ...], frame: Frame, span_of: SpanOf) -> Effects:
-    effects, layers = new_effects(len(frame.origin), chance=frame.chance), space.layers
-    layer = frame.states.layer[frame.origin]
+    effects, layers = new_effects(len(frame.rows.origin), chance=frame.rows.chance), space.layers
+    layer = frame.states.layer[frame.rows.origin]
     for target, step in {line.target: step for step, line in enumerate(script) if line.target >= VARIANCE}.items():
         values = np.broadcast_to(frame.value(target), len(layer))
         if target >= 0:
@@ -107,7 +107,7 @@ def each_step_bit(space: Space, variable: int) -> int:
 
 
 def _fault(space: Space, frame: Frame, span_of: SpanOf, target: int, step: int, values: Floats, row: int) -> Fault:
-    origin, value = int(frame.origin[row]), values[row]
+    origin, value = int(frame.rows.origin[row]), values[row]
     if np.isnan(value):
         why, step = frame.states.cause(origin)
         return Fault(span_of(origin, step), why)

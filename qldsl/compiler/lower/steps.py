@@ -59,8 +59,7 @@ class _Tariff:
 
     def __init__(self, space: Space, table: OutcomeTable, actions: Actions, winner: Ints) -> None:
         self.space, self.table, self.winner, plan = space, table, winner, space.plan
-        self.effects = {name: np.ascontiguousarray(table.effects[name]) for name in table.effects.dtype.names or ()}
-        self.has_faults, self.has_exits = self.effects["fault"].any(), self.effects["exits"].any()
+        self.has_faults, self.has_exits = table.effects["fault"].any(), table.effects["exits"].any()
         self.items_at = space.layers.items_at(np.arange(plan.layout.n_places))
         self.pays_anywhere = np.array([end.places is None and not end.on_exit for end in plan.ends.ranked] + [False])
         self.pays_entering = np.array([not end.on_exit for end in plan.ends.ranked] + [False])
@@ -123,7 +122,7 @@ class _Block:
             out.next_state[out.fault > 0] = self.state[out.fault > 0]  # so that no state arises only by a fault
 
     def _own(self, name: str) -> Any:
-        return self.tariff.effects[name][self._effect]
+        return self.tariff.table.effects[name][self._effect]
 
     def _of_pairs(self, column: Ints) -> Ints:
         return np.repeat(column[self.pairs], self.tariff.table.size[self.pairs])

@@ -1,16 +1,15 @@
 """A world without places, against its numbers: one as a line, and two as a heat map."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats
 from qldsl.render.picture import palette, shapes
 from qldsl.render.picture.axes import Axes, padded, round_ticks
 from qldsl.render.picture.scene import Scene, value_text
 from qldsl.render.picture.shapes import Panel, add, label, points, shortened, text_width
+from qldsl.render.slices import ranks_of, sliced
 from qldsl.report import Table
 from qldsl.support.words import figure
 
@@ -20,40 +19,10 @@ _KINDS = ("#cfe5f5", "#fbe3b3", "#cdeee0", "#f3dcea", "#f9f5b8", "#dcdcf0", "#f7
 """For a few actions that have no order."""
 
 
-class _Axis(NamedTuple):
-    name: str
-    numbers: Floats
-    """Those that are drawn, ascending."""
-    of_state: Floats
-
-
 class NumberChart:
-    """Its axes are the numbers that vary most among the starts. The others stay as in the first start."""
-
     def __init__(self, scene: Scene, parts: Model) -> None:
         self.scene, self.model = scene, scene.model
-        layers, first = parts.layers, scene.report.paths[0].state_numbers[0]
-        held = [layers.value(parts.state_layer, index) for index in range(len(layers.variables))]
-        numbers = [index for index, each in enumerate(layers.variables) if each.is_number]
-        numbers.sort(
-            key=lambda index: (-len(np.unique(held[index][parts.starts])), -len(layers.variables[index].values))
-        )
-        shown = sorted(index for rank, index in enumerate(numbers[:2]) if not rank or np.ptp(held[index]))
-        fixed = [index for index in range(len(held)) if index not in shown]
-        is_drawn = np.ones(parts.n_states, bool)
-        for index in fixed:
-            is_drawn &= held[index] == held[index][first]
-        self.caption = ", ".join(np.array(layers.holdings(int(parts.state_layer[first])))[fixed])
-        self.axes, self.is_sampled = [], False
-        for index in shown:
-            of_state = layers.variables[index].codes[held[index]]
-            own = np.unique(of_state[is_drawn])
-            stride = math.ceil(len(own) / (_MOST_POINTS if len(shown) == 1 else _MOST_ACROSS))
-            self.is_sampled |= stride > 1
-            is_drawn &= np.isin(of_state, own[::stride])
-            self.axes.append(_Axis(layers.variables[index].name, own[::stride], of_state))
-        self.states = np.flatnonzero(is_drawn)
-        self.states = self.states[np.argsort(self.axes[0].of_state[self.states], kind="stable")]
+        self.states, self.axes, self.caption, self.is_sampled = sliced(parts, _MOST_POINTS, _MOST_ACROSS)
 
     def panels(self, table: Table) -> list[Panel]:
         draw = self._line if len(self.axes) == 1 else self._heat_map
@@ -61,14 +30,7 @@ class NumberChart:
         return [draw(table, name == "policy") for name in wanted]
 
     def _ranks(self) -> tuple[dict[int, float], str]:
-        """A number for each action: its index if all are of one family, which is then named; else its order."""
-        actions = np.unique(self.model.pair_action[self.scene.pairs_of(self.states)]).tolist()
-        names = [self.model.action_name(action).removesuffix(")").partition("(") for action in actions]
-        if len({family for family, _, _ in names}) == 1 and all(
-            index.removeprefix("-").isdecimal() for *_, index in names
-        ):
-            return {action: float(index) for action, (*_, index) in zip(actions, names)}, names[0][0]
-        return dict(zip(actions, map(float, range(len(actions))))), ""
+        return ranks_of(self.model, self.scene.pairs_of(self.states))
 
     def _line(self, table: Table, is_policy: bool) -> Panel:
         model, axis, states = self.model, self.axes[0], self.states[~self.model.ends[self.states]]

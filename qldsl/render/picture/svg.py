@@ -16,6 +16,7 @@ from qldsl.render.picture.palette import Scale
 from qldsl.render.picture.rooms import RoomGraph
 from qldsl.render.picture.scene import Scene, brief
 from qldsl.render.picture.shapes import FONT, Panel, add, card, label, shortened, text_width
+from qldsl.render.slices import has_numbers
 from qldsl.render.text import sections as text
 from qldsl.report import Report, Table
 from qldsl.support import prices
@@ -46,8 +47,7 @@ class Picture:
         if self.cells and len(scene.layers) > 1 and len(rooms):  # an end once will do, not once for each layer
             is_first = np.isin(rooms, rooms[np.unique(model.state_place[rooms], return_index=True)[1]])
             rooms = rooms[is_first] if model.ends[rooms].all() else rooms
-        has_numbers = report.parts and any(each.is_number for each in report.parts.layers.variables)
-        self.chart = NumberChart(scene, report.parts) if report.parts and has_numbers else None
+        self.chart = NumberChart(scene, report.parts) if report.parts and has_numbers(report.parts) else None
         if self.chart:
             scene.states = self.chart.states
         self.rooms = RoomGraph(scene, rooms) if len(rooms) and not self.chart else None

@@ -9,7 +9,9 @@ import numpy as np
 
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints
+from qldsl.render.slices import has_numbers
 from qldsl.render.tables import action_texts, best_actions, by_pair, numerals, policy_heading, printed_matrix
+from qldsl.render.text import numbers
 from qldsl.render.text.columns import aligned
 from qldsl.render.text.maps import ARROWS, draw_map, end_mark
 from qldsl.report import Path, Report, Verdict
@@ -121,7 +123,8 @@ def _by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list
     layers = np.unique(model.state_layer).tolist() if report.whole else report.path_layers
     height = grid.height + model.layout.rooms.count + 2
     if not report.whole and (height > _LINES + 2 or grid.width > _CELLS_ACROSS):
-        return _too_large(report, name)
+        lines = numbers.grid(report, report.parts, name) if report.parts and has_numbers(report.parts) else []
+        return lines or _too_large(report, name)
     shown = layers if report.whole else layers[: max(_LINES // height, 1)]
     lines, rooms = [], []
     for layer in shown:
@@ -201,9 +204,9 @@ def _paths(report: Report) -> list[str]:
 
 def _path(report: Report, path: Path) -> Iterator[str]:
     model, table = report.model, report.table
-    numbers = np.array(path.state_numbers)
-    places = model.layout.names(model.state_place[numbers])
-    held = model.state_layer[numbers] % model.layers.per_goal
+    states = np.array(path.state_numbers)
+    places = model.layout.names(model.state_place[states])
+    held = model.state_layer[states] % model.layers.per_goal
     for index in np.flatnonzero(np.diff(held, prepend=-1 if model.layers.variables else 0)).tolist():
         places[index] += " with " + ", ".join(model.layers.holdings(int(held[index])))
     is_cut = not report.whole and len(path.actions) > _STEPS
@@ -219,13 +222,13 @@ def _path(report: Report, path: Path) -> Iterator[str]:
     elif not path.reaches_goal:
         notes.append(
             {"trap": "it ends in a trap", "out of time": "time runs out"}[model.role(last)]
-            if model.ends[last] or len(path.actions) == len(numbers)
+            if model.ends[last] or len(path.actions) == len(states)
             else "nothing was learned there"
             if table.unknown[last]
             else "it cannot finish"
         )
-    if model.doors_only and len(numbers) <= _STEPS and table.chances is None:
-        for place, best in zip(places, best_actions(model, table, numbers[:-1])):
+    if model.doors_only and len(states) <= _STEPS and table.chances is None:
+        for place, best in zip(places, best_actions(model, table, states[:-1])):
             if best[1:]:
                 notes.append(f"{listed(best[1:])} tied at {place}")
     yield f"{' → '.join(cut(places))}  ({'; '.join(notes)})"
