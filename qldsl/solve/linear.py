@@ -99,11 +99,16 @@ def _inverses(equations: _Equations) -> Iterator[Inverse]:
         # The transpose needs no pivoting, which would mix large states' rounding into small ones.
         yield np.linalg.inv(matrix.T).T.__matmul__
     elif sparse := optional("scipy.sparse"):
-        from scipy.sparse.linalg import bicgstab, splu
+        from scipy.sparse.linalg import LinearOperator, bicgstab, splu
+
+        def roughly(reward: Floats) -> Floats:
+            """In a long episode, what settles last is the part of the values that all states share."""
+            return reward / equations.diagonal + reward.sum() / equations.leak.sum()
 
         def iterative(reward: Floats) -> Floats:
             scale = np.abs(reward).max() or 1.0
-            values, failed = bicgstab(system, reward / scale, rtol=1e-8, maxiter=80)
+            rough = LinearOperator(system.shape, roughly, dtype=float)
+            values, failed = bicgstab(system, reward / scale, rtol=1e-6, maxiter=150, M=rough)
             return values * (np.nan if failed else scale)
 
         spend(prices.SPARSE_ENTRY * (size + len(equations.source)))

@@ -91,3 +91,22 @@ def test_among_ties_the_likeliest_to_get_closer_is_chosen():
         "action slow at a -> out chance 0.1 or here; action fast at a -> out chance 0.9 or here"
     )
     assert w.solve().policy["a"] == ["fast", "idle", "slow"]
+
+
+@pytest.mark.parametrize("discount", [0.99, 0.999999])
+def test_a_large_tangled_world_is_solved_without_a_factorisation(discount, monkeypatch):
+    monkeypatch.setattr("scipy.sparse.linalg.splu", lambda *_, **__: pytest.fail("it would fill in"))
+    size, rng = 1200, np.random.default_rng(0)
+    row = np.arange(4 * size)
+    columns = (
+        row // 4,
+        row // 2 % 2,
+        np.tile([0.3, 0.7], 2 * size),
+        rng.integers(size, size=4 * size),
+        rng.random(4 * size),
+    )
+    w = qldsl.from_transitions(np.column_stack(columns), discount=discount)
+    result, (P, R, _, _) = w.solve(), w.to_sparse()
+    taken = result.table.chosen
+    np.testing.assert_allclose(result.V, np.linalg.solve(np.eye(size) - discount * P[taken].toarray(), R[taken]), 1e-8)
+    assert (R + discount * P @ result.V <= result.V.repeat(2) * (1 + 1e-12)).all()
