@@ -149,6 +149,11 @@ def test_import_writes_the_legend_as_statements(tmp_path):
     assert {"  2001", "floor 0", "obstacle 1", "start 2", "goal 3"} <= set(text.splitlines())
 
 
+@pytest.mark.parametrize("text", ["M = [\n S . .\n # # .\n G . .\n];\n", "M = [S . . ; # # . ; G . .]  # a maze\n"])
+def test_a_wall_between_brackets_is_no_remark(tmp_path, text):
+    assert steps(load(tmp_path, "maze.m", text, kind="grid")) == 6
+
+
 def test_usual_symbols_need_no_legend(tmp_path):
     assert steps(load(tmp_path, "maze.csv", "S,#,G\n.,.,.\n")) == 4
 

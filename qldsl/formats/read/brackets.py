@@ -15,7 +15,8 @@ _STRING = r""""(?:\\.|[^"\\\n])*+"|(?<![\]\w])'[^'\n]*+'"""
 _PREAMBLE = r"\s*+(?:[%#]|//|import |from \S+ import |clear\b|clc\b|\w+ *= *[-\d.]).*+"
 _OPENING = re.compile(rf"(?:{_PREAMBLE})*+\s*+(?P<name>[\w.]+ *=\s*)?(?:[\w.]+\(\s*)*+(?=\[\s*[^\]\s])")
 _OBJECT = re.compile(r'(?:\s*+(?://|```).*+)*+\s*\{\s*["/]')
-_REMARK = re.compile(rf"({_STRING})|(?:[%#]|//).*|\.\.\..*\n")
+_WALLS = r"#(?:[ \t,;]++[#.SG])++(?=[ \t,;]*+[\]\n])|#(?=[,;\]])"  # `# . G` is a row, not a remark
+_REMARK = re.compile(rf"({_STRING}|{_WALLS})|(?:[%#]|//).*|\.\.\..*\n")
 _BRACKET = re.compile(rf"{_STRING}|[\[\]]")
 _CELL = re.compile(rf"{_STRING}|[^\s,;]+")
 _FLAT_ROW = re.compile(rf"(?:{_STRING}|[^;\n])++")
