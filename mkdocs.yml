@@ -13,9 +13,10 @@ theme:
       scheme: slate
       toggle: {icon: material/weather-sunny, name: Light}
 
-plugins: [search, qldsl]
+watch: [worlds]
 
 markdown_extensions:
+  - qldsl
   - admonition
   - pymdownx.superfences
   - toc: {permalink: true}

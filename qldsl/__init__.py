@@ -39,8 +39,8 @@ _HOMES = {
     "WorldError": "source.diagnostics",
 }
 __all__ = list(_HOMES)
-_HOOKS = {"setup": "embed.sphinx", "load_ipython_extension": "embed.jupyter"}
-"""What Sphinx and IPython look for in a module that they are told to load."""
+_HOOKS = {"setup": "embed.sphinx", "load_ipython_extension": "embed.jupyter", "makeExtension": "embed.extension"}
+"""What Sphinx, IPython and Python-Markdown look for in a module that they are told to load."""
 
 
 def __getattr__(name: str) -> Any:

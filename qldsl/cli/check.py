@@ -79,7 +79,7 @@ def _checked(
     files = shared.tracked_files(within)
     try:
         if path.suffix.lower() in documents.FINDERS:
-            for fence in documents.fences_in(path, files):
+            for fence in documents.fences_in(path, files, shared.tracked_files(within or [Path(), *roots])):
                 if any(given.values()):
                     raise UsageError(f"the options that change a world are not for {path}: each fence has its own")
                 outcome = running.run(fence, shared.tracked_files([Path(), *roots]), budget)

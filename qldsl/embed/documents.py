@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from qldsl.embed import markdown, rest
+from qldsl.embed import markdown, rest, snippets
 from qldsl.embed.fence import Fence, HostPage
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.source.files import Files, Unreadable, decode
 
-MARKDOWN = (".md", ".markdown")
+MARKDOWN = (".md", ".markdown", ".qmd", ".mdx")
 FINDERS: dict[str, Callable[[HostPage], list[Fence]]] = {**dict.fromkeys(MARKDOWN, markdown.find), ".rst": rest.find}
 WORLD = ".world"
 _NOT_SOURCES = ("node_modules", "site-packages", "_build")
@@ -33,8 +33,12 @@ def as_document(data: bytes, path: Path) -> HostPage:
     return HostPage(decode(data, str(path)), path.parent)
 
 
-def fences_in(path: Path, files: Files) -> list[Fence]:
-    return FINDERS[path.suffix.lower()](as_document(read_bytes(path, files), path))
+def fences_in(path: Path, files: Files, included: Files) -> list[Fence]:
+    """`files` reads the page, and `included` its snippets."""
+    document, find = as_document(read_bytes(path, files), path), FINDERS[path.suffix.lower()]
+    if find is markdown.find and (whole := snippets.expanded(document, included)):
+        return list(map(markdown.Originals(document).of, find(whole)))
+    return find(document)
 
 
 def short(path: str | Path) -> Path:

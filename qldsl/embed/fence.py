@@ -7,7 +7,7 @@ from pathlib import Path
 
 from qldsl.source.diagnostics import Diagnostic, Source
 
-LANGUAGE = "world"
+LANGUAGE, ALIAS = "world", "qldsl"
 
 
 @dataclass(eq=False)
@@ -19,6 +19,10 @@ class HostPage:
     @cached_property
     def lines(self) -> list[str]:
         return self.source.text.split("\n")
+
+    def as_expanded(self, text: str) -> "HostPage":
+        """This page after snippets, macros and the like, whose lines are no longer the file's."""
+        return HostPage(Source(text, f"{self.source.name} (as expanded)"), self.folder)
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""

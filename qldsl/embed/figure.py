@@ -27,7 +27,7 @@ def whole(ready: Ready) -> list[str]:
     """The caption, the source and the result, for a tool that has no way of its own to show code."""
     title, source = ready.options.get("title"), ready.source
     caption = f'<p class="qldsl-title"><code>{safe(title)}</code></p>' if title else ""
-    return [f'<div class="qldsl-world">{caption}{_highlighted(source) if source else ""}{result(ready)}</div>']
+    return [f'<div class="qldsl-world">{caption}{_highlighted(source, ready) if source else ""}{result(ready)}</div>']
 
 
 def result(ready: Ready) -> str:
@@ -52,6 +52,14 @@ def result(ready: Ready) -> str:
     return f'<div class="qldsl-result">{top}{"".join(section_html(report, name) for name in sections)}</div>'
 
 
-def _highlighted(source: str) -> str:
-    spans = highlight(source, WorldLexer(), HtmlFormatter(nowrap=True))
+def _highlighted(source: str, ready: Ready) -> str:
+    lines = highlight(source, WorldLexer(), HtmlFormatter(nowrap=True)).removesuffix("\n").split("\n")
+    if (first := ready.options.get("linenums")) is not None:
+        width = len(str(first + len(lines) - 1))
+        lines = [f'<span class="linenos">{number:{width}}</span>{line}' for number, line in enumerate(lines, first)]
+    marked = set(ready.marked_lines)
+    spans = "".join(
+        f'<span class="hll">{line}\n</span>' if number in marked else f"{line}\n"
+        for number, line in enumerate(lines, 1)
+    )
     return f'<div class="highlight"><pre><code class="nohighlight">{spans}</code></pre></div>'

@@ -1,4 +1,4 @@
-"""Finds the `world` fences of a Markdown document, in GitHub's, MkDocs' and MyST's dialects at once."""
+"""Finds the `world` fences of a Markdown document, in GitHub's, MkDocs', MyST's and pandoc's dialects at once."""
 
 import re
 from collections import defaultdict, deque
@@ -11,22 +11,39 @@ from markdown_it.rules_block import StateBlock, html_block, make_fence_rule
 from markdown_it.token import Token
 
 from qldsl.embed import rest
-from qldsl.embed.fence import LANGUAGE, Fence, HostPage
+from qldsl.embed.fence import ALIAS, LANGUAGE, Fence, HostPage
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.support.errors import UsageError
 
 _DEEPEST = 50
 _INFO = re.compile(r"\s*(\{[^\s{}]+\}|\S*)(.*)", re.DOTALL)
-_INDENTING = re.compile(r"(?:!!!|\?\?\?\+?|===[!+]*|:|\[\^[^\]\s]+\]:)[ \t]+\S")
+_NAME = re.compile(rf"\.?(?:{LANGUAGE}|{ALIAS})|\{{(?:{LANGUAGE}|{ALIAS})\}}")
+_MENTION = re.compile(f"{LANGUAGE}|{ALIAS}", re.IGNORECASE)
+_ATTRIBUTES = re.compile(r"""\s*\{(?:\s*+(?![.}])(?:"[^"]*+"|'[^']*+'|[^\s}])++)*+\s*(\.[^\s}]+).*\}\s*""")
+"""As in `{ #id .world title="x" }`, where the first class is the language."""
+_INDENTING = re.compile(r"(?:!!!|\?\?\?\+?)[ \t]*[\w\"]|(?:===[!+]*|:)[ \t]+\S|\[\^[^\]]*\]:")
 """Opens an admonition, a folded one, a tab, a definition or a footnote."""
 _VERBATIM_HTML = re.compile(r"<(?:!--|(?:pre|script|style|textarea)\b)", re.IGNORECASE)
-_COLON_DIRECTIVE = re.compile(r":{3,}+[ \t]*\{")
+_COLON_DIRECTIVE = re.compile(r":{3,}+[ \t]*\{\w[^\s{}]*\}")
 _colon_fence = make_fence_rule(markers=(":",), disallow_marker_in_info=())
 
 
 def find(document: HostPage) -> list[Fence]:
     """Every fence that some build would run, those in MyST directives included."""
     return list(_within(document, document.source.text, 0, 0))
+
+
+def may_hold_worlds(text: str) -> bool:
+    return bool(_MENTION.search(text))
+
+
+def with_plain_names(document: HostPage) -> str:
+    """The text with each fence's language written as `world`, for a build that knows it by no other name."""
+    lines = list(document.lines)
+    for fence in find(document):
+        if opening := re.search("[`~]{3,}", lines[fence.line - 1]):
+            lines[fence.line - 1] = f"{opening.string[: opening.end()]}{LANGUAGE} {fence.head}"
+    return "\n".join(lines)
 
 
 class Originals:
@@ -56,15 +73,15 @@ def _words(fence: Fence) -> tuple[str, ...]:
     return tuple(" ".join(words) for line in (fence.head, *fence.body) if (words := line.split()))
 
 
-def blocks(text: str) -> list[Token]:
-    """The block tokens, in order. What a MyST directive holds is left as the text of one fence."""
-    return _parser().parse(text if text.endswith("\n") else text + "\n")
+def blocks(document: HostPage, text: str) -> list[Token]:
+    """The block tokens of this part of the document. What a MyST directive holds is left as the text of one fence."""
+    return _parser(document.source.name.lower().endswith(".mdx")).parse(text if text.endswith("\n") else text + "\n")
 
 
 def as_fence(document: HostPage, token: Token, offset: int = 0) -> Fence | None:
     """The token as a world, if it is one. It was parsed from a text that begins `offset` lines into the document."""
     name, head = _name(token)
-    if name not in (LANGUAGE, f"{{{LANGUAGE}}}"):
+    if not _NAME.fullmatch(name):
         return None
     first, end = lines_of(token)
     body = token.content.split("\n")[:-1]
@@ -84,7 +101,11 @@ def margin(line: str) -> str:
 
 
 def _name(token: Token) -> tuple[str, str]:
-    found = _INFO.match(token.info) if token.type == "fence" else None
+    if token.type != "fence":
+        return "", ""
+    if found := _ATTRIBUTES.fullmatch(token.info):
+        return found[1].lower(), token.info
+    found = _INFO.match(token.info)
     return (found[1].lower(), found[2]) if found else ("", "")
 
 
@@ -92,9 +113,9 @@ def _within(document: HostPage, text: str, offset: int, depth: int) -> Iterator[
     if depth > _DEEPEST:
         message = f"directives are nested more than {_DEEPEST} deep here"
         raise WorldError([Diagnostic("error", message, document.source.name, offset)])
-    if LANGUAGE not in text.lower():
+    if not may_hold_worlds(text):
         return
-    for token in blocks(text):
+    for token in blocks(document, text):
         name, inside = _name(token)[0], offset + lines_of(token)[0] + 1
         if fence := as_fence(document, token, offset):
             yield fence
@@ -105,8 +126,9 @@ def _within(document: HostPage, text: str, offset: int, depth: int) -> Iterator[
 
 
 @cache
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * _DEEPEST}).disable(["inline", "text_join", "reference"])
+def _parser(is_mdx: bool) -> MarkdownIt:
+    unused = ["inline", "text_join", "reference"] + ["code"] * is_mdx  # MDX indents what its components hold
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * _DEEPEST}).disable(unused)
     interrupts = ["paragraph", "blockquote", "list"]
     parser.block.ruler.before("fence", "indenting", _indenting, {"alt": interrupts})
     parser.block.ruler.before("fence", "colon_directive", _colon_directive, {"alt": interrupts})
@@ -134,7 +156,7 @@ def _indenting(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _colon_directive(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Only with a name in braces, since mkdocstrings' `::: module` is never closed."""
+    """Only with a name in braces, since mkdocstrings' `::: module` is never closed, and pandoc's hold Markdown."""
     return _opens(_COLON_DIRECTIVE, state, line) and _colon_fence(state, line, end, silent)
 
 

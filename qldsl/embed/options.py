@@ -18,6 +18,7 @@ from qldsl.support.words import did_you_mean, listed
 
 _LONGEST = 1000
 _INLINE = re.compile(r"""([^\s=]*)(?:=(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|((?:\([^()]*\)|\S)*)))?""")
+_BRACED = re.compile(r"(\s*)\{(.*)\}\s*")
 _FIELD = re.compile(r"\s*:([^\s:]+):(.*)")
 _SWITCH = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
@@ -47,8 +48,10 @@ class Options:
     @property
     def overrides(self) -> Overrides:
         usual = keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
-        given = (None if name in self.extra else self.get(name) for name in ("missing", "as", "legend", "both-ways"))
-        return usual._replace(reading=reading(*given))
+        kind = None if "as" in self.extra else self.get("as")
+        return usual._replace(
+            reading=reading(self.get("missing"), kind, self.get("legend"), self.get("both-ways", False))
+        )
 
     @property
     def learning(self) -> dict[str, Any]:
@@ -93,8 +96,10 @@ def _written(fence: Fence, first_row: int) -> Iterator[Written]:
         if row and (found := _FIELD.match(text)):
             yield Written(found[1], found[2].strip(), row, (found.start(1) - 1, len(text.rstrip())))
         elif not row:
+            if braced := _BRACED.fullmatch(text):
+                text = f"{braced[1]} {braced[2]}"  # with the same columns
             for found in _INLINE.finditer(text):
-                if found[0]:
+                if found[0] and not (braced and found[0][0] in ".#"):  # a class or an id
                     yield Written(found[1], found[2] or found[3] or found[4] or "", row, found.span())
 
 
@@ -161,6 +166,20 @@ def _reading(name: str, value: str) -> str:
     return value
 
 
+def _first_line(name: str, value: str) -> int:
+    """Material's step and emphasis may follow it."""
+    if not re.fullmatch(r"(\d{1,9}( \d+){0,2})?", value):
+        raise UsageError(f'`{name}` takes the first line\'s number, as in `{name}="1"`')
+    return int(value.partition(" ")[0] or 1)
+
+
+def _lines(name: str, value: str) -> list[range]:
+    runs = [re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", each) for each in re.split("[ ,]+", value.strip())]
+    if not all(runs):
+        raise UsageError(f'`{name}` takes lines\' numbers, as in `{name}="2 4-6"`')
+    return [range(int(run[1]), int(run[2] or run[1]) + 1) for run in runs if run]
+
+
 def _iterations(name: str, value: str) -> int:
     number = keywords.number(f"`{name}`", _text(name, value))
     if number < 0 or not number.is_integer():
@@ -177,6 +196,8 @@ _READERS: dict[str, Callable[[str, str], Any]] = {
     "show": _show,
     **dict.fromkeys(("source", "picture", "solve", "both-ways"), _switch),
     **dict.fromkeys(("file", "title", "from", "to", "learner", "method"), _text),
+    "linenums": _first_line,
+    "hl_lines": _lines,
     "set": _set,
     "discount": _discount,
     **dict.fromkeys(("missing", "as", "legend"), _reading),

@@ -49,7 +49,7 @@ class WorldFile(pytest.File):
             yield WorldItem.from_parent(self, name="world", line=1, check=partial(self._check_file, path, files))
             return
         try:
-            fences = documents.fences_in(path, files)
+            fences = documents.fences_in(path, files, files)
         except (WorldError, UsageError) as error:
             raise self.CollectError(str(error)) from None
         # Numbered, so that an item keeps its name when the prose above it changes.

@@ -35,7 +35,7 @@ class Slot(NamedTuple):
 
 def slots(document: HostPage) -> tuple[list[Slot], list[Diagnostic]]:
     """And an error for each marker out of place, since the text around it may be the author's."""
-    tokens = markdown.blocks(document.source.text)
+    tokens = markdown.blocks(document, document.source.text)
     found, strays, index = [], [], 0
     while index < len(tokens):
         token = tokens[index]

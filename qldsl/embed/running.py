@@ -38,6 +38,12 @@ class Ready:
         return self.world.source.text.strip("\n") if self.options.get("source", is_world) else None
 
     @property
+    def marked_lines(self) -> list[int]:
+        """Of the source, from 1."""
+        runs, count = self.options.get("hl_lines", ()), self.world.source.text.count("\n") + 1
+        return sorted({line for run in runs for line in run[:count] if 0 < line <= count})
+
+    @property
     def text(self) -> str | None:
         """The result as the command line prints it."""
         return self.result.render("text", self.options.get("show")) if self.result else None

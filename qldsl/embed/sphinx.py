@@ -1,5 +1,6 @@
 """The Sphinx extension: `"qldsl"` in `extensions` gives a `world` directive, and under MyST the plain fence."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive(LANGUAGE, WorldDirective)
     app.add_css_file(figure.STYLESHEET.name)
     app.connect("config-inited", _configure)
+    app.connect("source-read", lambda app, name, texts: _name_plainly(Path(app.env.doc2path(name)), texts))
     app.connect("env-get-outdated", lambda app, env, *changes: list(_faults(env).keys() & env.found_docs))
     app.connect("env-purge-doc", lambda app, env, name: _faults(env).pop(name, None))
     app.connect("env-merge-info", _merge)
@@ -44,6 +46,12 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_static_path = [str(figure.STYLESHEET.parent), *config.html_static_path]
     if "myst_fence_as_directive" in config:
         config.myst_fence_as_directive = {*config.myst_fence_as_directive, LANGUAGE}
+
+
+def _name_plainly(path: Path, texts: list[str]) -> None:
+    if path.suffix.lower() in documents.MARKDOWN and markdown.may_hold_worlds(texts[0]):
+        with suppress(WorldError):  # too deep for us, and for MyST
+            texts[0] = markdown.with_plain_names(HostPage(Source(texts[0], str(path)), path.parent))
 
 
 def _faults(env: BuildEnvironment) -> dict[str, list[Diagnostic]]:
@@ -111,7 +119,9 @@ def _as_nodes(ready: running.Ready, html: str, text: str) -> nodes.container:
     if title := ready.options.get("title"):
         box += nodes.paragraph("", "", nodes.literal(title, title), classes=["qldsl-title"])
     if source := ready.source:
-        box += nodes.literal_block(source, source, language=LANGUAGE)
+        first = ready.options.get("linenums")
+        marks = {"hl_lines": ready.marked_lines, "linenostart": 1 if first is None else first}
+        box += nodes.literal_block(source, source, language=LANGUAGE, linenos=first is not None, highlight_args=marks)
     if text:
         box += addnodes.only("", nodes.raw("", html, format="html"), expr="html")
         box += addnodes.only("", nodes.literal_block(text, text.rstrip("\n"), language="text"), expr="not html")

@@ -29,18 +29,31 @@ NESTED = {
     "quote": "> said\n>\n{>}",
     "quote in a list": "- item\n\n{4>}",
     "admonition": '!!! note "Title"\n\n{4}',
+    "tight admonition": "!!!note\n{4}",
+    "footnote": "text[^1]\n\n[^1]:\n{4}",
     "folded admonition": "???+ note\n{4}",
     "tab": '=== "One"\n\n    text\n\n=== "Two"\n\n{4}',
     "tab in an admonition": '!!! note\n\n    === "One"\n\n{8}',
     "definition": "term\n:   meaning\n\n{4}",
     "div": "<div markdown>\n{}</div>\n",
 }
+OPENINGS = ["{ .world }", '{.world title="x"}', "{ #id .world .wide show=q }", ".world", "qldsl", "world { show=q }"]
 _MARGINS = {"{}": "", "{3}": "   ", "{4}": "    ", "{8}": " " * 8, "{>}": "> ", "{4>}": "    > "}
 
 
 def nested(place, body, head=""):
     mark = next(mark for mark in _MARGINS if mark in NESTED[place])
     return NESTED[place].replace(mark, fence(body, head, _MARGINS[mark]))
+
+
+SNIPPETS = {"a.world": GOOD, "part.md": fence(GOOD)}
+_WAYS = [
+    *(nested(place, GOOD) for place in NESTED),
+    *(f"```{opening}\n{GOOD}```\n" for opening in OPENINGS),
+    fence('--8<-- "a.world"\n'),
+    '--8<-- "part.md"\n',
+]
+EVERY_FENCE, FENCES = "\n\ntext\n\n".join(_WAYS), len(_WAYS)
 
 
 def line_of(text, words):

@@ -11,7 +11,19 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort
 
-from tests.embed.documents import FALSE, GOOD, GRID, NESTED, SECRET, fence, line_of, nested, write
+from tests.embed.documents import (
+    EVERY_FENCE,
+    FALSE,
+    FENCES,
+    GOOD,
+    GRID,
+    SECRET,
+    SNIPPETS,
+    fence,
+    line_of,
+    nested,
+    write,
+)
 from tests.support import GALLERY, ROOT, cli
 
 THEMES = {
@@ -20,6 +32,7 @@ THEMES = {
 markdown_extensions:
   - admonition
   - def_list
+  - footnotes
   - md_in_html
   - pymdownx.details
   - pymdownx.snippets
@@ -85,10 +98,11 @@ def test_a_figure_stays_inside_its_container(place, around, here):
 
 
 def test_check_and_the_build_find_the_same_fences(here):
-    site(here, "\n\ntext\n\n".join(nested(place, GOOD) for place in NESTED), "material")
+    site(here, EVERY_FENCE, "material")
+    write(here, SNIPPETS)
     html = built(here)
-    assert html.count('class="qldsl-world"') == len(NESTED) and "```" not in html
-    assert cli("check", "docs").stdout.startswith(f"{len(NESTED)} worlds")
+    assert html.count('class="qldsl-world"') == FENCES and "```" not in html
+    assert cli("check", "docs").stdout == f"{FENCES} worlds, {FENCES} expectations: ok\n"
 
 
 def test_a_snippets_fence_is_checked(here, caplog):

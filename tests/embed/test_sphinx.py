@@ -4,7 +4,7 @@ import subprocess
 import sys
 from textwrap import indent
 
-from tests.embed.documents import FALSE, GOOD, GRID, SECRET, directive, fence, line_of, write
+from tests.embed.documents import FALSE, GOOD, GRID, OPENINGS, SECRET, directive, fence, line_of, write
 from tests.support import cli
 
 
@@ -47,6 +47,14 @@ def test_good_pages(here):
     assert (here / "out" / "b.html").read_text(encoding="utf-8") == built["b"]
     sphinx("-b", "text")
     assert "Verdict: optimal" in (here / "out" / "a.txt").read_text(encoding="utf-8")
+
+
+def test_every_way_to_name_the_language(here):
+    openings = [*OPENINGS, 'world linenums="7" hl_lines="2"']
+    project(here, {"a.md": "# A\n\n" + "".join(f"```{opening}\n{GOOD}```\n" for opening in openings)})
+    assert sphinx("-W") == ""
+    html = (here / "out" / "a.html").read_text(encoding="utf-8")
+    assert html.count('role="img"') == len(openings) and '<span class="hll"><span class="linenos"> 8</span>' in html
 
 
 def test_a_false_claim_fails_every_build_where_check_says(here):
