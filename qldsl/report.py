@@ -1,6 +1,6 @@
 """What a command found, ready to be rendered."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -230,9 +230,41 @@ class Summary(NamedTuple):
         return "optimal", "loss", "updates_to_policy", "updates_to_table", "reward"
 
 
+class Line(NamedTuple):
+    """A learner's curve in a plot. `runs` counts those that have a figure at each point."""
+
+    learner: str
+    varied: dict[str, float | str]
+    x: list[float | str]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+    runs: list[int]
+
+
+class Plotted(NamedTuple):
+    """One measure that was asked for."""
+
+    measure: str
+    title: str
+    how: str
+    """Says so, if a point stands for more than its own episode or step."""
+    x_name: str
+    lines: list[Line]
+    wholes: list[Estimate]
+    """For each cell: of the figure that sums up a whole run."""
+    is_against: bool
+    """The x axis is something that was varied."""
+    is_share: bool
+    is_log: bool
+    worse: int
+    """1 if high figures are bad, and -1 if low ones are."""
+
+
 class ComparisonReport(NamedTuple):
     model: Model
     seeds: int
     cells: list[Summary]
     models: list[Model]
     """Each cell's own."""
+    plots: Sequence[Plotted] = ()

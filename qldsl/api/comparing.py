@@ -13,28 +13,105 @@ from qldsl import render
 from qldsl.api import options
 from qldsl.api.result import Interrupted
 from qldsl.api.world import World
+from qldsl.experiment.measures import Plot, plan
+from qldsl.experiment.plotting import Cell, plotted
 from qldsl.experiment.run import Progress
 from qldsl.experiment.trials import Trial, prepare, run_trials, summarise
 from qldsl.learn.course import Course
 from qldsl.methods import BATCH_Q, METHODS, SETTINGS, Learner, brief
-from qldsl.report import ComparisonReport
+from qldsl.model.model import Model
+from qldsl.report import ComparisonReport, Summary
 from qldsl.settings import COMMON, OTHER_NAMES
 from qldsl.support.errors import UsageError
+from qldsl.support.extras import require
 from qldsl.support.words import did_you_mean, listed
 
 _MOST_RUNS = 10_000_000
 _TASKS_A_CELL, _TASKS = 200, 500
+_RUN_FIGURES = "optimal", "loss", "updates_to_policy", "updates_to_table", "reward", "rms_error", "mean_rms_error"
+PLOT_FORMATS = "svg", "csv"
+"""Given a plot, these hold nothing else, so their runs need no grading."""
+
+
+class _Case(NamedTuple):
+    course: Course
+    varied: dict[str, float | str]
 
 
 class Comparison:
-    """`cells` has a record for each learner under each choice of what was varied."""
+    """`cells` has a record for each learner under each choice of what was varied.
 
-    def __init__(self, report: ComparisonReport) -> None:
-        self.report = report
-        self.cells = report.cells
+    A run is fixed by its seed, so whatever was not asked for at first is found by running it again.
+    """
 
-    def render(self, format: str = "text") -> str:
-        return render.render(self.report, format)
+    def __init__(
+        self, model: Model, seeds: int, found: list[tuple[_Case, list[Trial]]], plot: Plot, graded: bool
+    ) -> None:
+        cells = [summarise(case.course.learner, case.varied, trials) for case, trials in found if graded]
+        read = [Cell(case.course.learner.name, case.varied, [t.readings for t in trials]) for case, trials in found]
+        models = [case.course.stages[0].model for case, _ in found]
+        self._report = ComparisonReport(model, seeds, cells, models, plotted(plot, read))
+        self._plot, self._is_graded, self._cases = plot, graded, [case for case, _ in found]
+        self._regraded: Comparison | None = None
+        self._runs = [[trial.without_curves() for trial in trials] for _, trials in found]
+
+    @property
+    def cells(self) -> list[Summary]:
+        return self._graded._report.cells
+
+    @property
+    def report(self) -> ComparisonReport:
+        return self._report._replace(cells=self.cells)
+
+    def render(
+        self,
+        format: str = "text",
+        *,
+        plot: str | Sequence[str] | None = None,
+        against: str | None = None,
+        smooth: int | None = None,
+    ) -> str:
+        """`plot`, `against` and `smooth` take the place of those that `compare` was given."""
+        own, report = self._plot, self._report
+        wanted = own
+        if self._cases and (plot, against, smooth) != (None, None, None):
+            wanted = _plan(
+                [chart.name for chart in own.charts] if plot is None else plot,
+                own.against if against is None else against,
+                own.smooth if smooth is None else smooth,
+                self._cases,
+            )
+        if wanted != own:
+            report = report._replace(plots=self._again(wanted, False)._report.plots if wanted.charts else ())
+        if not (wanted.charts and format in PLOT_FORMATS):
+            report = report._replace(cells=self.cells)
+        return render.render(report, format)
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each run: its learner, what was varied, its seed and its figures."""
+        pandas = require("pandas", "pandas", "`to_frame`")
+        used = [name for name in _RUN_FIGURES if any(name in cell.measures for cell in self.cells)]
+        names = [chart.name.replace(chart.kind, chart.kind.replace("-", "_"), 1) for chart in self._plot.charts]
+        rows = []
+        for case, graded_runs, own_runs in zip(self._cases, self._graded._runs, self._runs):
+            for graded, own in zip(graded_runs, own_runs):
+                figures = {name: getattr(graded, name) for name in used}
+                figures |= {name: each.whole for name, each in zip(names, own.readings) if name not in figures}
+                row: dict[str, Any] = {"learner": case.course.learner.name, "seed": own.seed}
+                varied = {f"varied_{n}" if n in figures or n in row else n: v for n, v in case.varied.items()}
+                rows.append({"learner": row["learner"], **varied, **row, **figures})
+        return pandas.DataFrame(rows).astype({name: float for name in used if name != "optimal"})
+
+    @property
+    def _graded(self) -> "Comparison":
+        if self._is_graded or not self._cases:
+            return self
+        self._regraded = self._regraded or self._again(Plot(), True)
+        return self._regraded
+
+    def _again(self, plot: Plot, graded: bool) -> "Comparison":
+        seeds = [[trial.seed for trial in trials] for trials in self._runs]
+        return _run(self._report.model, self._cases, seeds, plot, graded, None, None)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
@@ -45,7 +122,7 @@ class Comparison:
     def _repr_svg_(self) -> str | None:
         try:
             return self.render("svg")
-        except UsageError:  # no Matplotlib, so the text is shown
+        except UsageError:  # too many curves, or none, so the text is shown
             return None
 
 
@@ -54,11 +131,6 @@ class _Entrant(NamedTuple):
     learner: str | None
     method: Any
     settings: dict[str, Any]
-
-
-class _Case(NamedTuple):
-    course: Course
-    varied: dict[str, float | str]
 
 
 def compare(
@@ -71,18 +143,46 @@ def compare(
     method: str | type | None = None,
     learners: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
+    plot: str | Sequence[str] | None = None,
+    against: str | None = None,
+    smooth: int | None = None,
+    graded: bool = True,
     **settings: Any,
 ) -> Comparison:
     """Run the world's learners over `seeds`, for every combination in `vary`.
 
     `learners` names others to run instead: each a method, a class of your own, or keywords for `World.learn`.
+    `plot` names the measures to draw, `against` a varied name for their x axis, and `smooth` how many episodes or
+    steps to average. With a plot, `graded=False` puts off the work for `cells` until they are asked for.
     With no `executor`, a thread for each core. The result is the same whatever runs it. Ctrl-C raises a
     KeyboardInterrupt whose `result` holds the runs that had finished.
     """
     vary = vary or {}
     cases = list(_cases(world, vary, _entrants(world, learner, method, learners, "method" in vary), settings))
     own_seeds = [_seeds(seeds, case.course.learner, len(cases)) for case in cases]
-    total, stop = sum(map(len, own_seeds)), threading.Event()
+    wanted = _plan(plot or (), against or "", 1 if smooth is None else smooth, cases)
+    return _run(world.model, cases, own_seeds, wanted, graded or not wanted.charts, executor, progress)
+
+
+def _plan(names: str | Sequence[str], against: str, smooth: Any, cases: list[_Case]) -> Plot:
+    if (span := options.number("`smooth`", smooth)) < 1 or span % 1:
+        raise UsageError(f"`smooth` is a whole number of episodes or steps, from 1 up, not {smooth}")
+    varied = cases[0].varied
+    against = next((name for name in varied if options.setting_name(name) == against), str(against))
+    return plan(names, against, int(span), [case.course for case in cases], varied)
+
+
+def _run(
+    model: Model,
+    cases: list[_Case],
+    own_seeds: Sequence[Sequence[int]],
+    plot: Plot,
+    graded: bool,
+    executor: Executor | None,
+    progress: Progress | None,
+) -> Comparison:
+    total, most, stop = sum(map(len, own_seeds)), max(map(len, own_seeds)), threading.Event()
+    graded = graded or plot.has("updates-to-policy")
     task = run_trials if executor else partial(run_trials, stop=stop.is_set)
     futures: list[list[Future[list[Trial]]]] = [[] for _ in cases]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -91,10 +191,10 @@ def compare(
         try:
             for case in cases:
                 prepare(case.course)
-            size = max(-(-len(own_seeds[0]) // _TASKS_A_CELL), total // _TASKS)
-            for first in range(0, len(own_seeds[0]), size):  # seed by seed, so that Ctrl-C leaves every cell some
+            size = max(-(-most // _TASKS_A_CELL), total // _TASKS)
+            for first in range(0, most, size):  # seed by seed, so that Ctrl-C leaves every cell some
                 for case, own, batches in zip(cases, own_seeds, futures):
-                    batches.append(pool.submit(task, case.course, own[first : first + size]))
+                    batches.append(pool.submit(task, case.course, own[first : first + size], plot, graded))
             done = 0
             for future in as_completed([future for batches in futures for future in batches]):
                 done += len(future.result())
@@ -106,13 +206,12 @@ def compare(
             stop.set()
             for future in (future for batches in futures for future in batches):
                 future.cancel()
-    cells, models = [], []
+    found = []
     for case, batches in zip(cases, futures):
         finished = (f for f in batches if f.done() and not f.cancelled() and not f.exception())
         if trials := [trial for future in finished for trial in future.result()]:
-            cells.append(summarise(case.course.learner, case.varied, trials))
-            models.append(case.course.stages[0].model)
-    comparison = Comparison(ComparisonReport(world.model, len(own_seeds[0]), cells, models))
+            found.append((case, trials))
+    comparison = Comparison(model, most, found, plot, graded)
     if interrupted:
         raise Interrupted(comparison)
     return comparison

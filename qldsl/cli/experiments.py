@@ -9,6 +9,7 @@ from qldsl.api import comparing
 from qldsl.api.result import Interrupted
 from qldsl.cli import own, shared, terminal
 from qldsl.cli.cluster import dask_executor
+from qldsl.experiment.measures import MEASURES
 from qldsl.render import formats
 from qldsl.report import ComparisonReport, Trace
 from qldsl.support.errors import UsageError
@@ -40,6 +41,15 @@ def trace(file: str, routes: tuple[str, ...], **given: Any) -> None:
 @shared.file_argument
 @click.option("--seeds", metavar="N", type=click.IntRange(1), default=20, help="Runs for each cell. Default: 20.")
 @click.option("--vary", metavar="NAME=a,b,c", multiple=True, help="A parameter, the discount, the method or a setting.")
+@click.option(
+    "--plot",
+    metavar="MEASURE,…",
+    multiple=True,
+    shell_complete=lambda context, option, begun: [name for name in MEASURES if name.startswith(begun)],
+    help=f"What to draw: {', '.join(MEASURES)}.".replace("first-action", "first-action=NAME"),
+)
+@click.option("--against", metavar="NAME", help="Put this of `--vary` on the x axis.")
+@click.option("--smooth", metavar="N", type=click.IntRange(1), help="Average the last N episodes or steps.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 @shared.world_options
 @click.option("--learner", metavar="NAME", multiple=True, help="Compare only these of the file's learners.")
@@ -52,6 +62,7 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
     Examples:
       qldsl compare house.world --seeds 100
       qldsl compare four-by-three.world --episodes 2000 --vary rate=1,0.5,0.05
+      qldsl compare cliff.world --plot reward --smooth 10 -o cliff.svg
     """
     varied = {
         name: [shared.method(v.strip()) if name == "method" else own.plain(name, v.strip()) for v in text.split(",")]
@@ -60,6 +71,8 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
     if len(varied) < len(vary):
         raise UsageError("`--vary` names one thing twice; give all its values at once, as in `--vary rate=1,0.5`")
     world, output = shared.prepare(file, given, formats(ComparisonReport))
+    drawn = {name: given[name] for name in ("plot", "against", "smooth")}
+    keywords = shared.settings(given) | drawn | {"graded": output.format not in comparing.PLOT_FORMATS}
     interrupted = False
     try:
         with (
@@ -68,7 +81,7 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
             terminal.progress_bar() as progress,
         ):
             result = comparing.compare(
-                world, seeds, varied, executor, learner=given["learner"], progress=progress, **shared.settings(given)
+                world, seeds, varied, executor, learner=given["learner"], progress=progress, **keywords
             )
     except Interrupted as stop:
         result, interrupted = stop.result, True

@@ -27,6 +27,7 @@ Given = dict[str, Any]
 
 TRACKED = "qldsl.files"
 _NOT_SETTINGS = {"self", "world", "seeds", "vary", "executor", "method", "learner", "learners", "progress", "routes"}
+_NOT_SETTINGS |= {"plot", "against", "smooth", "graded"}
 _SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html"}
 
 

@@ -61,14 +61,13 @@ class History:
         """Of a prediction's V, or else of Q, as each episode ends. An entry counts even before it is learned."""
         if not isinstance(engine := self._run.engine, Training) or not len(self):
             return np.zeros(0)
-        errors, truth = engine.readings()[1], engine.truth
+        errors = engine.readings()[1]
         if len(errors) < engine.episodes_done:
             again = self._again()
             again.measure_at(np.arange(1, engine.episodes_done + 1))
             again.advance(engine.clock)
             errors = again.readings()[1]
-        misses = engine.q[truth.entries] - truth.exact
-        return np.append(errors, np.sqrt(np.mean(misses**2)) if len(misses) else np.nan)[: len(self)]
+        return np.append(errors, self._run.rms_error())[: len(self)]
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each episode. A prediction's has its `rms_error` too."""

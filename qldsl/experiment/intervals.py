@@ -6,13 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from qldsl.model.rows import Floats
+from qldsl.model.rows import Floats, Ints
 from qldsl.report import Curve, Estimate
 
 _Z = 1.959964
 
 
-def _half_width(deviation: Floats | float, count: int) -> Floats | float:
+def _half_width(deviation: float, count: int) -> float:
     return _student(count - 1) * deviation / math.sqrt(count)
 
 
@@ -24,7 +24,7 @@ def mean_of(figures: Sequence[float | None], least: float = -math.inf) -> Estima
     mean = float(known.mean())
     if len(known) == 1:
         return Estimate(mean, None, None, mean, 1)
-    half = float(_half_width(float(known.std(ddof=1)), len(known)))
+    half = _half_width(float(known.std(ddof=1)), len(known))
     return Estimate(mean, max(mean - half, least), mean + half, float(np.median(known)), len(known))
 
 
@@ -37,14 +37,26 @@ def share_of(flags: Sequence[bool]) -> Estimate:
     return Estimate(share, min(max(centre - half, 0.0), share), max(min(centre + half, 1.0), share), None, count)
 
 
-def curve_of(runs: list[tuple[Floats, Floats]], holds: bool) -> Curve:
-    """If the figure `holds` after a run's end, the curve is as long as the longest run; else the shortest."""
-    x = (max if holds else min)((x for x, _ in runs), key=lambda x: x[-1] if len(x) else 0)
+def aligned(runs: list[tuple[Floats, Floats]], holds: bool) -> tuple[Floats, Floats]:
+    """One x, and each run's y at it. It is the longest run's if a figure `holds` at its end, else the shortest's."""
     if not all(len(own) for own, _ in runs):
-        return Curve([], [], [], [])
-    table = np.array([y if own is x else np.interp(x, own, y) for own, y in runs])
-    mean = table.mean(axis=0)
-    half = _half_width(table.std(axis=0, ddof=1), len(runs)) if len(runs) > 1 else 0.0
+        return np.zeros(0), np.zeros((len(runs), 0))
+    x = (max if holds else min)((x for x, _ in runs), key=lambda x: x[-1])
+    return x, np.array([y if own is x else np.interp(x, own, y) for own, y in runs])
+
+
+def column_means(table: Floats) -> tuple[Floats, Floats, Ints]:
+    """Over the figures that are not NaN: each column's mean, half its interval, and how many there are."""
+    known = ~np.isnan(table)
+    counts = known.sum(axis=0)
+    means = table.sum(axis=0, where=known) / counts.clip(1)
+    deviations = np.sqrt(((table - means) ** 2).sum(axis=0, where=known) / (counts - 1).clip(1))
+    return means, deviations * [_half_width(1, count) if count > 1 else 0 for count in counts.tolist()], counts
+
+
+def curve_of(runs: list[tuple[Floats, Floats]], holds: bool) -> Curve:
+    x, table = aligned(runs, holds)
+    mean, half, _ = column_means(table)
     return Curve(x.tolist(), mean.tolist(), (mean - half).tolist(), (mean + half).tolist())
 
 

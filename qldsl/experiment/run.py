@@ -1,7 +1,10 @@
 """Runs a learner to its end: a budget's, or for batch Q-learning, the point at which it is right."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
+
+import numpy as np
 
 from qldsl.experiment.grading import Grade, is_within_leeway
 from qldsl.learn.batch import BatchQ
@@ -23,6 +26,8 @@ MOST_KEPT = 5_000_000
 """A longer run's episodes would fill the memory, and are replayed if anyone asks for them."""
 _PATIENT_SAMPLES = 2**24
 """From so many samples of each action on, a policy within 1% will do."""
+GROWTH = 1.1
+"""A comparison looks at a run whenever its updates have grown by this factor."""
 SLICE = 4_000_000
 """Updates between returns to Python, which is where Ctrl-C is heard."""
 
@@ -61,6 +66,12 @@ class Run:
 
     def grade(self) -> Grade:
         return Grade(self.optimum, as_mask(self.model, self.engine.table().chosen))
+
+    def rms_error(self) -> float:
+        """Of a prediction's V, or else of Q, where a start can reach. An entry with no value counts as 0."""
+        truth = self.stage.v_truth if self.engine.predicts else self.stage.q_truth
+        misses = np.nan_to_num(self.engine.q[truth.entries]) - truth.exact
+        return math.sqrt(misses @ misses / len(misses)) if len(misses) else math.nan
 
     def finish(self, progress: Progress | None = None) -> None:
         engine, size = self.engine, 1000

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qldsl.experiment.intervals import curve_of, mean_of, share_of
-from qldsl.experiment.run import SLICE, Run
+from qldsl.experiment.measures import Plot
+from qldsl.experiment.plotting import Reader, Reading, even_bins
+from qldsl.experiment.run import GROWTH, SLICE, Run
 from qldsl.learn.course import Course, Stage
 from qldsl.learn.training import Training
 from qldsl.methods import Learner
@@ -16,8 +18,6 @@ from qldsl.model.rows import Floats, Ints
 from qldsl.report import Summary
 from qldsl.support.tiers import Flat, Kernel
 
-_GROWTH = 1.1
-"""A run is looked at whenever its updates have grown by this factor."""
 _POINTS = 500
 _MOST_EPISODES = 10**15
 
@@ -34,19 +34,33 @@ class Trial(NamedTuple):
     curves: Curves
     rms_error: float | None = None
     mean_rms_error: float | None = None
+    readings: Sequence[Reading] = ()
+    """One for each chart of the plot."""
+    seed: int = 0
+
+    def without_curves(self) -> "Trial":
+        return self._replace(curves={}, readings=[Reading(each.whole) for each in self.readings])
 
 
-def run_trials(course: Course, seeds: Sequence[int], stop: Callable[[], bool] = bool) -> list[Trial]:
+_UNGRADED = Trial(None, None, None, None, None, {})
+
+
+def run_trials(
+    course: Course, seeds: Sequence[int], plot: Plot, graded: bool, stop: Callable[[], bool] = bool
+) -> list[Trial]:
     """A top-level function of picklable things, so that any executor can run it."""
     trials: list[Trial] = []
-    exact = cache(_exact_arrays)
+    exact, reader = cache(_exact_arrays), Reader(course, plot)
     for seed in seeds:
-        engine = (run := Run(course, seed)).engine
-        is_prediction = isinstance(engine, Training) and engine.predicts
-        trial = _predicting(run, stop) if is_prediction else _controlling(run, exact, stop)
-        if trial is None:
+        run, trial = None, _UNGRADED
+        if graded:
+            run = Run(course, seed)
+            if not (found := _predicting(run, stop) if run.engine.predicts else _controlling(run, exact, stop)):
+                break
+            trial = found
+        if (readings := reader.read(seed, run, trial.updates_to_policy, stop) if plot.charts else []) is None:
             break
-        trials.append(trial)
+        trials.append(trial._replace(readings=readings, seed=seed))
     return trials
 
 
@@ -60,7 +74,7 @@ def prepare(course: Course) -> None:
 def _controlling(run: Run, exact: Callable[[Stage], Flat], stop: Callable[[], bool]) -> Trial | None:
     to_policy = to_table = None
     counts, errors, stage = [], [], run.stage
-    for updates in run.checkpoints(_GROWTH, max(int(np.count_nonzero(run.optimum.route)), 1)):
+    for updates in run.checkpoints(GROWTH, max(int(np.count_nonzero(run.optimum.route)), 1)):
         if stop():
             return None
         if run.stage is not stage:  # what was right is right no longer
@@ -93,10 +107,9 @@ def _predicting(run: Run, stop: Callable[[], bool]) -> Trial | None:
         engine.advance(engine.clock + (size := min(size + size // 2, SLICE)))
     (updates, errors, is_close), (reward, curves) = engine.readings(), _by_episode(run)
     to_table = int(updates[is_close.argmax()]) if is_close.any() else None
-    if not len(truth := engine.truth.entries):
+    if not len(engine.truth.entries):
         return Trial(None, None, None, None, reward, curves)
-    misses, widths = engine.q[truth] - engine.truth.exact, widths[: len(errors)]
-    last = math.sqrt(misses @ misses / len(misses))
+    last, widths = run.rms_error(), widths[: len(errors)]
     curves["rms_error"] = ends[: len(errors)], errors
     mean = float(errors @ widths / edges[len(errors)]) if len(errors) else last
     return Trial(None, None, None, to_table, reward, curves, last, mean)
@@ -137,10 +150,9 @@ def summarise(learner: Learner, varied: dict[str, float | str], trials: Sequence
 def _bins(budget: int, episodes: int) -> tuple[Ints, Floats, Ints]:
     """Edges, ends and widths that are the same for every seed: even for a known number of episodes, else widening."""
     if budget:
-        edges = np.append(np.arange(0, budget, -(-budget // _POINTS)), budget)
-    else:
-        edges = np.unique(np.append(0, np.ceil(1.05 ** np.arange(math.log(episodes, 1.05) + 1))).astype(np.int64))
-        edges = edges[edges <= episodes]
+        return even_bins(budget, _POINTS)
+    edges = np.unique(np.append(0, np.ceil(1.05 ** np.arange(math.log(episodes, 1.05) + 1))).astype(np.int64))
+    edges = edges[edges <= episodes]
     return edges, edges[1:].astype(float), np.diff(edges)
 
 

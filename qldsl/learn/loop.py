@@ -53,7 +53,8 @@ class Extras(NamedTuple):
     log_room: int
     """The most that one step may add to the log."""
     rewards: Flat
-    """Gets the reward of each step of this call."""
+    pairs: Flat
+    """They get the reward and the pair of each step of this call."""
     truth: Truth
     marks: Flat
     readings: Flat
@@ -114,6 +115,7 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
                     reward += extras.noise[outcome] * standard_normal(draw(luck, 4))
                 if len(extras.rewards):
                     extras.rewards[number // stride - steps] = reward
+                    extras.pairs[number // stride - steps] = pair + extras.pair_offset
                 if agent.explore_kind == UCB:
                     agent.taken[pair] += 1
                 opening = opening if length else pair + extras.pair_offset

@@ -39,7 +39,8 @@ class Training:
         self.most_kept = math.inf
         """Past so many episodes, no more are recorded."""
         self.step_rewards: list[Floats] | None = None
-        """If this is made a list, it gains each step's reward, in parts."""
+        """If this is made a list, it gains each step's reward, in parts; and `step_pairs` its pair."""
+        self.step_pairs: list[Ints] = []
         learner, stage = course.learner, course.stages[0]
         self.stride = 1 + learner.whole("planning")
         self._module_name = learner.module
@@ -261,6 +262,7 @@ class Training:
             self._record(Episodes(out.reward[:ended].copy(), out.steps[:ended].copy(), out.opening[:ended].copy()))
         if extras and self.step_rewards is not None:
             self.step_rewards.append(extras.rewards[: self.steps - first].copy())
+            self.step_pairs.append(extras.pairs[: self.steps - first].copy())
         self._keep_log(agent.log)
         self._publish()
 
@@ -273,6 +275,7 @@ class Training:
             stage.first_pair,
             self._log_room(steps) if self._agent.logs else 0,
             _NO_FIGURES if self.step_rewards is None else np.empty(steps),
+            _NONE if self.step_rewards is None else np.empty(steps, np.uint32),
             self.truth if len(self._marks) else _NO_TRUTH,
             self._marks,
             self._readings,

@@ -32,7 +32,7 @@ PIXEL = 30
 TABLE_ENTRY = 500
 DOT_EDGE = 10_000
 DRAWN_CELL = 50_000
-CHART = 300_000_000
+CHART_POINT = 2_000
 LAYOUT = 1_000_000
 LAID_OUT_PAIR = 12_000
 """Graphviz compares each pair of nodes, or in ranks, of edges."""

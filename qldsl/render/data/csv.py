@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from qldsl.render.tables import best_actions, by_pair, matrix, numerals, verdict_fields
-from qldsl.report import ComparisonReport, Estimate, Report, Trace
+from qldsl.report import ComparisonReport, Estimate, Plotted, Report, Trace
 from qldsl.support.words import inert
 
 Rows = Iterable[Sequence[object]]
@@ -35,6 +35,8 @@ def trace(trace: Trace) -> str:
 
 def comparison(comparison: ComparisonReport) -> str:
     """One long table: a row for each measure of each cell, and for each point of its curves."""
+    if comparison.plots:
+        return write(map(_cells, _plots(comparison.plots)))
     varied = list(comparison.cells[0].varied) if comparison.cells else []
     rows: list[Sequence[object]] = [["learner", *varied, "measure", "x", *Estimate._fields]]
     for cell in comparison.cells:
@@ -43,6 +45,23 @@ def comparison(comparison: ComparisonReport) -> str:
         for name, curve in cell.curves.items():
             rows += [(*key, f"{name}_curve", *point, None, cell.runs) for point in zip(*curve)]
     return write(map(_cells, rows))
+
+
+def _plots(plots: Sequence[Plotted]) -> Iterator[Sequence[object]]:
+    """A row for each point that is drawn."""
+    yield (
+        "learner",
+        *(plots[0].lines[0].varied if plots[0].lines else ()),
+        "measure",
+        "x",
+        "mean",
+        "low",
+        "high",
+        "runs",
+    )
+    for plot in plots:
+        for learner, varied, *columns in plot.lines:
+            yield from ((learner, *varied.values(), plot.measure, *point) for point in zip(*columns))
 
 
 def _cells(row: Iterable[object]) -> list[object]:

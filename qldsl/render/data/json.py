@@ -33,7 +33,12 @@ def comparison(comparison: ComparisonReport) -> str:
         return {key: getattr(cell, key) for key in ("learner", "settings", "varied", "runs", *cell.measures, "curves")}
 
     cells = _list([_encode(plain(fields(cell))) for cell in comparison.cells])
-    return _document(comparison.model, {"seeds": _encode(comparison.seeds), "cells": cells})
+    plots = [
+        _encode({"measure": plot.measure, "x_name": plot.x_name, "lines": list(map(plain, plot.lines))})
+        for plot in comparison.plots
+    ]
+    sections = {"seeds": _encode(comparison.seeds), "cells": cells}
+    return _document(comparison.model, sections | ({"plots": _list(plots)} if plots else {}))
 
 
 def _document(model: Model, sections: dict[str, str]) -> str:

@@ -47,8 +47,8 @@ class Axes:
 
     def panel(self, marks: set[str]) -> Panel:
         group, board, height = Element("g"), self.board, _TOP + self.height + _BELOW
-        label(board, shortened(self.title), 0, -12, 12, font_weight="bold")
-        label(board, shortened(self.x_name), self.width / 2, self.height + 27, 12, text_anchor="middle")
+        label(board, shortened(self.title, 70), 0, -12, 12, font_weight="bold")
+        label(board, shortened(self.x_name, 70), self.width / 2, self.height + 27, 12, text_anchor="middle")
         if self.y_name:
             upright = shapes.moved(board, 7 - self._left, self.height / 2, "rotate(-90)")
             label(upright, shortened(self.y_name), 0, 0, 12, text_anchor="middle")
@@ -66,6 +66,21 @@ class Axes:
 def padded(low: float, high: float) -> tuple[float, float]:
     margin = 0.05 * (high - low) or 0.5
     return low - margin, high + margin
+
+
+def log_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """For an axis whose places are logarithms to base 10, as `low` and `high` are."""
+    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / 7) or 1)
+    numbers = [each * 10.0**power for power in powers for each in ((1, 2, 5) if high - low < 2 else (1,))]
+    return [(math.log10(n), tick_text(n)) for n in numbers if low <= math.log10(n) <= high]
+
+
+def tick_text(number: float) -> str:
+    """As short as 20k or 1.5M."""
+    for size, letter in ((1e12, ""), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(number) >= max(size, 1e4):
+            return figure(number / size, 10) + letter if letter else f"{number:.6g}"
+    return figure(number, 10)
 
 
 def round_ticks(low: float, high: float, is_whole: bool) -> list[tuple[float, str]]:

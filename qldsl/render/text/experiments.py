@@ -82,6 +82,11 @@ def comparison(comparison: ComparisonReport) -> str:
     measures = [measure for measure in measures if any(measure[1] in cell.measures for cell in cells)]
     for title, key, write in measures:
         columns.append([title, *(_estimate(getattr(cell, key), cell.runs, write) for cell in cells)])
+    for plot in comparison.plots:
+        if plot.wholes not in [[getattr(cell, key) for cell in cells] for _, key, _ in measures]:
+            write = (lambda share: f"{share:.1%}") if plot.is_share else lambda number: figure(number, 3)
+            wholes = (_estimate(whole, cell.runs, write) for whole, cell in zip(plot.wholes, cells))
+            columns.append([f"plotted {plot.measure}", *wholes])
     notes = ["Updates count until the policy is first optimal, and until Q is first within 1% of the exact table."]
     notes *= not all(cell.rms_error for cell in cells)
     if any(cell.rms_error for cell in cells):
