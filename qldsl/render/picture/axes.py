@@ -83,12 +83,12 @@ def tick_text(number: float) -> str:
     return figure(number, 10)
 
 
-def round_ticks(low: float, high: float, is_whole: bool) -> list[tuple[float, str]]:
+def round_ticks(low: float, high: float, is_whole: bool, most: int = 6) -> list[tuple[float, str]]:
     """A few round numbers within the range."""
     if high - low <= 1e-9 * abs(high):
         return [(low, brief(low))]
-    unit = 10.0 ** math.floor(math.log10((high - low) / 6))
-    step = max(next(unit * each for each in (1, 2, 5, 10) if (high - low) / (unit * each) <= 6), is_whole)
+    unit = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = max(next(unit * each for each in (1, 2, 5, 10) if (high - low) / (unit * each) <= most), is_whole)
     return [
         (n * step, figure(n * step, 10))
         for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)

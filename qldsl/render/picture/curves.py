@@ -127,11 +127,11 @@ def _panel(chart: Chart, width: float) -> Panel:
     means = np.concatenate([table[1] for table, _ in drawn])
     if is_log := chart.is_log and means.max() > 30 * means.min() > 0:
         for table, _ in drawn:
-            table[1:] = np.log10(np.maximum(table[1:], table[1] / 10))
+            table[1:] = np.log10(np.maximum(table[1:], means.min() / 3))
     low, high, cut = _y_range(chart, [table for table, _ in drawn])
     y_range = padded(low, high) if high - low > 1e-9 * abs(high) else (low - abs(low) / 20 - 0.5, high + 0.5)
     y_ticks = [
-        (y, f"{figure(100 * y, 8)}%" if chart.is_share else tick_text(y)) for y, _ in round_ticks(*y_range, False)
+        (y, f"{figure(100 * y, 8)}%" if chart.is_share else tick_text(y)) for y, _ in round_ticks(*y_range, False, 9)
     ]
     title = shortened(chart.title, int(width / 6))
     frame = Axes(title, shortened(chart.x_name, 30) + f" ({cut} are off the chart)" * bool(cut), width, _HEIGHT)
@@ -182,7 +182,7 @@ def _y_range(chart: Chart, tables: list[Floats]) -> tuple[float, float, str]:
         badness = chart.worse * means
         best, middle = badness.min(), np.median(badness)
         if 0 < 10 * (middle - best) < badness.max() - best:
-            low, high = sorted((chart.worse * best, chart.worse * (best + 3 * (middle - best))))
+            low, high = sorted(chart.worse * np.array([best, badness[badness - best <= 4 * (middle - best)].max()]))
             return low, high, "the worst"
     if not chart.settings and chart.x_name == "episode" and all(len(table[0]) >= 50 for table in tables):
         later = np.concatenate([table[1, len(table[1]) // 20 :] for table in tables])
