@@ -25,6 +25,7 @@ nav:
   - Tutorial: tutorial.md
   - Gallery: gallery.md
   - Learning: learning.md
+  - The book's figures: book.md
   - Worlds in docs: embedding.md
   - Reference:
       - Language: language.md

@@ -92,14 +92,14 @@ class Comparison:
         pandas = require("pandas", "pandas", "`to_frame`")
         used = [name for name in _RUN_FIGURES if any(name in cell.measures for cell in self.cells)]
         names = [chart.name.replace(chart.kind, chart.kind.replace("-", "_"), 1) for chart in self._plot.charts]
-        rows = []
+        names = [f"plotted_{name}" if name in _RUN_FIGURES else name for name in names]
+        taken, rows = {"learner", "seed", *used, *names}, []
         for case, graded_runs, own_runs in zip(self._cases, self._graded._runs, self._runs):
+            varied = {f"varied_{name}" if name in taken else name: value for name, value in case.varied.items()}
             for graded, own in zip(graded_runs, own_runs):
                 figures = {name: getattr(graded, name) for name in used}
-                figures |= {name: each.whole for name, each in zip(names, own.readings) if name not in figures}
-                row: dict[str, Any] = {"learner": case.course.learner.name, "seed": own.seed}
-                varied = {f"varied_{n}" if n in figures or n in row else n: v for n, v in case.varied.items()}
-                rows.append({"learner": row["learner"], **varied, **row, **figures})
+                figures |= {name: each.whole for name, each in zip(names, own.readings)}
+                rows.append({"learner": case.course.learner.name, **varied, "seed": own.seed, **figures})
         return pandas.DataFrame(rows).astype({name: float for name in used if name != "optimal"})
 
     @property

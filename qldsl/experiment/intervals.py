@@ -46,8 +46,8 @@ def aligned(runs: list[tuple[Floats, Floats]], holds: bool) -> tuple[Floats, Flo
 
 
 def column_means(table: Floats) -> tuple[Floats, Floats, Ints]:
-    """Over the figures that are not NaN: each column's mean, half its interval, and how many there are."""
-    known = ~np.isnan(table)
+    """Over the figures that are finite: each column's mean, half its interval, and how many there are."""
+    known = np.isfinite(table)
     counts = known.sum(axis=0)
     means = table.sum(axis=0, where=known) / counts.clip(1)
     deviations = np.sqrt(((table - means) ** 2).sum(axis=0, where=known) / (counts - 1).clip(1))

@@ -86,7 +86,7 @@ class Reader:
         if isinstance(engine, Training):
             size = max(size, engine.least_clock)
             if self._takes_errors:
-                engine.measure_at(_marks(engine.least_clock // engine.stride))
+                engine.measure_at(np.arange(1, engine.least_clock // engine.stride + 1))
             if self._takes_steps:
                 engine.step_rewards = []
         pauses = run.checkpoints(GROWTH)
@@ -130,16 +130,11 @@ class Reader:
             return Reading(whole)
         if (span := min(self.plot.smooth, count)) > 1:
             sums = series.cumsum()
-            series = (sums - np.append(np.zeros(span), sums[:-span])) / np.minimum(_marks(count), span)
+            series = (sums - np.append(np.zeros(span), sums[:-span])) / np.minimum(np.arange(1, count + 1), span)
         edges, ends, widths = even_bins(count, _POINTS)
         if len(ends) < count:
             series = series[edges[1:] - 1] if is_total else np.add.reduceat(series, edges[:-1]) / widths
         return Reading(whole, ends, series)
-
-
-@lru_cache(4)
-def _marks(count: int) -> Ints:
-    return np.arange(1, count + 1)
 
 
 @lru_cache(64)
@@ -162,7 +157,7 @@ def _plotted(plot: Plot, index: int, cells: Sequence[Cell]) -> Plotted:
     wholes = []
     for number, cell in enumerate(cells):
         readings = [run[index] for run in cell.runs]
-        wholes.append(mean_of([None if math.isnan(each.whole) else each.whole for each in readings], least))
+        wholes.append(mean_of([each.whole if math.isfinite(each.whole) else None for each in readings], least))
         xs: Sequence[float | str]
         if plot.against:
             xs, table = [cell.varied[plot.against]], np.array([[each.whole] for each in readings])

@@ -25,7 +25,6 @@ AWKWARD = [
 
 needs_dot = pytest.mark.skipif(not which("dot"), reason="Graphviz is not on the PATH")
 needs_layout = pytest.mark.skipif(not (which("dot") or find_spec("pygraphviz")), reason="no Graphviz")
-needs_plot = pytest.mark.skipif(not find_spec("matplotlib"), reason="no Matplotlib")
 
 
 def awkward_world(name):

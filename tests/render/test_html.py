@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -12,7 +11,7 @@ import pytest
 from qldsl.render.page.html import section_html
 from qldsl.render.text import sections as text
 from qldsl.report import SECTIONS
-from tests.render.pictures import AWKWARD, awkward_world, needs_layout, needs_plot, texts, without
+from tests.render.pictures import AWKWARD, awkward_world, needs_layout, texts, without
 from tests.support import HOUSE, cli, gallery, world
 
 
@@ -38,7 +37,6 @@ def rows(fragment):
 
 
 @needs_layout
-@needs_plot
 def test_the_page_has_everything_and_is_the_same_each_time(tmp_path):
     cli("run", HOUSE, "-o", tmp_path / "house.html")
     page = (tmp_path / "house.html").read_text("utf-8")
@@ -80,9 +78,9 @@ def test_what_no_seed_can_replay_has_no_slider():
 
 
 def test_missing_extras_leave_the_rest_of_the_page(monkeypatch):
-    without(monkeypatch, "pygraphviz", "matplotlib.style")
+    without(monkeypatch, "pygraphviz")
     words = "\n".join(Parsed(gallery("house").learn().render("html")).words)
-    for expected in ('pip install ".[graphviz]"', 'pip install ".[plot]"', "Verdict: optimal", "51.2"):
+    for expected in ('pip install ".[graphviz]"', "Learning curves", "Verdict: optimal", "51.2"):
         assert expected in words
 
 
@@ -119,8 +117,7 @@ def test_a_fragment_is_one_line_that_says_something(source, name):
 
 @needs_layout
 @pytest.mark.parametrize("name", AWKWARD)
-def test_names_stay_text(name, monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib.style", None)  # the curves hold no names, and take a while
+def test_names_stay_text(name):
     found, shown = awkward_world(name)
     page = found.learn().render("html")
     assert Parsed(page).tags == Parsed(awkward_world("plain")[0].learn().render("html")).tags

@@ -90,7 +90,7 @@ def draw(title: str, charts: Sequence[Chart], names: Sequence[str] = (), note: s
     """The charts that have any points, side by side."""
     charts = [chart for chart in charts if any(curve and curve.x for curve in chart.curves)]
     if not charts:
-        raise UsageError("there is no curve to draw, since no run has a figure for it")
+        raise UsageError("there is no curve to draw, since some run ended no episode, or none has that figure")
     spend(prices.CHART_POINT * sum(len(curve.x) for chart in charts for curve in chart.curves if curve))
     across = 3 if len(charts) == 3 else min(len(charts), 2)
     panels = [_panel(chart, _WIDTHS[across - 1]) for chart in charts]
