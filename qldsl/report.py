@@ -1,13 +1,15 @@
 """What a command found, ready to be rendered."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask
 
 SECTIONS = ("r", "allowed", "q", "values", "policy", "path", "verdict")
+CHANGING = ("q", "values", "policy")
+"""The sections that each round of a solver has for itself."""
 FORMAT_VERSION = 1
 
 
@@ -137,6 +139,33 @@ class Report:
     def path_layers(self) -> list[int]:
         """The layers that the first path passes through, in order."""
         return list(dict.fromkeys(self.model.state_layer[self.paths[0].state_numbers].tolist()))
+
+
+class Round(NamedTuple):
+    """A solver's table after so many rounds, or at infinity, where they lead."""
+
+    number: float
+    table: Table
+    note: str
+
+    @property
+    def name(self) -> str:
+        return "∞" if self.number == float("inf") else f"{self.number:,}"
+
+    @property
+    def caption(self) -> str:
+        return f"Round {self.name}: {self.note}"
+
+
+@dataclass(eq=False, repr=False)
+class Rounds(Report):
+    """The report of the last of several rounds, whose path picks the layers for them all."""
+
+    rounds: list[Round] = field(default_factory=list)
+
+    @property
+    def each(self) -> list[Report]:
+        return [replace(self, table=each.table) for each in self.rounds]
 
 
 class Update(NamedTuple):

@@ -178,5 +178,5 @@ def sections(show: str | Iterable[str], has_verdict: bool) -> tuple[str, ...]:
             known = f"; the sections are {listed(SECTIONS, most=len(SECTIONS))}"
             raise UsageError(f"there is no section `{name}`{did_you_mean(name, SECTIONS) or known}")
         if name == "verdict" and not has_verdict:
-            raise UsageError("the exact optimum has no verdict: that section grades a learner or a policy")
+            raise UsageError("a solver has no verdict: that section grades a learner, or a policy on its own")
     return tuple(dict.fromkeys(names))

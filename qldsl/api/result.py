@@ -16,8 +16,9 @@ from qldsl.experiment.run import Run
 from qldsl.learn.batch import BatchQ
 from qldsl.model.model import Model, StateName
 from qldsl.model.rows import Floats, Ints
-from qldsl.render.listed import as_listed
-from qldsl.report import SECTIONS, Path, Replay, Report, Table, Trace, Update, Verdict
+from qldsl.render.listed import as_listed, cut
+from qldsl.report import SECTIONS, Path, Replay, Report, Round, Rounds, Table, Trace, Update, Verdict
+from qldsl.solve.chain import policy_table
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.paths import FEW, find_paths, shown_starts
 from qldsl.source.diagnostics import Source
@@ -201,13 +202,50 @@ class Result:
 
 
 class Iterated(Result):
-    """Value iteration after some rounds. Nothing is said of what its policy would do with unlimited steps."""
+    """One round of a solver. Nothing is said of what its policy would do with unlimited steps."""
+
+    def __init__(self, world: Home, round: Round, method: list[str], seed: int) -> None:
+        super().__init__(world, round.table, method, seed)
+        self.number, self.note = round.number, round.note
+
+    @property
+    def rounds(self) -> "list[Iterated]":
+        return [self]
 
     def _paths(self, starts: Ints) -> list[Path]:
         return [path._replace(success=None, mean_steps=None) for path in super()._paths(starts)]
 
     def _exact(self) -> Table | None:
         return None if self.world.overrides.endless else super()._exact()
+
+
+class Watched(Iterated):
+    """Several rounds of a solver. Its own values and policy are those of the last."""
+
+    def __init__(self, world: Home, rounds: list[Round], method: str, seed: int) -> None:
+        super().__init__(world, rounds[-1], [method], seed)
+        self._rounds = rounds
+
+    @cached_property
+    def rounds(self) -> list[Iterated]:
+        return [Iterated(self.world, each, [*self._method, each.caption], self._seed) for each in self._rounds]
+
+    def report(self, format: str = "text", show: Show = None) -> Report:
+        refuse_for_rounds(format)
+        last = super().report(format, show)
+        rounds = [each._replace(table=cut(last.model, each.table)) for each in self._rounds]
+        return Rounds(**vars(last), rounds=rounds)
+
+    def _exact(self) -> Table | None:
+        return None
+
+    def _usual_sections(self, format: str, has_verdict: bool) -> tuple[str, ...]:
+        return super()._usual_sections(format, has_verdict) if format == "json" else ("values", "policy")
+
+
+def refuse_for_rounds(format: str) -> None:
+    if format in set(render.formats(Report)) - set(render.formats(Rounds)):
+        raise UsageError(f"the format `{format}` holds one round; name it, as in `--iterations 3`, or use svg or html")
 
 
 class Learned(Result):
@@ -256,7 +294,7 @@ class Evaluated(Result):
     """Someone's policy, with its own exact values."""
 
     def __init__(self, world: Home, answer: "Answer") -> None:
-        super().__init__(world, answer.table(world.optimum), [answer.method])
+        super().__init__(world, policy_table(world.optimum, answer.weights), [answer.method])
         self._answer = answer
 
     @cached_property

@@ -1,15 +1,16 @@
 """A compiled world, and what can be done with it."""
 
+import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from qldsl.api import options
-from qldsl.api.result import Evaluated, Interrupted, Iterated, Learned, Result, Traced
+from qldsl.api import options, solving
+from qldsl.api.result import Evaluated, Interrupted, Iterated, Learned, Result, Traced, Watched
 from qldsl.check.errors import check_finite
 from qldsl.check.warnings import check_warnings
 from qldsl.compiler.compile import Compiled, Overrides
@@ -20,8 +21,8 @@ from qldsl.model.model import StateName
 from qldsl.model.parts import Part, parts_of
 from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.settings import BUDGETS, RANDOM_POLICY, TOLERANCE, Value
+from qldsl.solve import rounds
 from qldsl.solve.optimum import Optimum
-from qldsl.solve.value_iteration import value_iteration
 from qldsl.source.diagnostics import Diagnostic, Problems, Source
 from qldsl.source.files import Files
 from qldsl.support import prices
@@ -32,6 +33,7 @@ from qldsl.support.words import counted, did_you_mean, figure, is_plain, listed
 from qldsl.syntax.statements import Learn
 
 if TYPE_CHECKING:
+    from qldsl.experiment.answers import Answer
     from qldsl.experiment.routes import Route
 
 
@@ -149,24 +151,44 @@ class World:
         optimum.survey = self.optimum.survey
         return optimum
 
-    def solve(self, tolerance: float | None = None, *, iterations: int | None = None, seed: int = 0) -> Result:
-        """The exact optimum; or with `iterations`, plain value iteration after so many rounds from zero.
+    def solve(
+        self,
+        tolerance: float | None = None,
+        *,
+        method: str | None = None,
+        policy: Any = None,
+        iterations: float | str | Iterable[float] | None = None,
+        seed: int = 0,
+    ) -> Result:
+        """The exact optimum; or the rounds of a `method`, or of evaluating a `policy`, that `iterations` names.
 
         Under `goal any`, the seed draws the pair whose path is shown.
         """
-        if iterations is None:
+        method = solving.solver(method, policy is not None)
+        if method is None and iterations is None:
+            if policy is not None:
+                return self.evaluate(policy)
             optimum = self._at(tolerance)
-            method = f"The exact optimum, each value to {figure(optimum.tolerance)} of its own size"
-            return Result(self, optimum.table, [method], seed)
-        if not isinstance(iterations, int | np.integer) or iterations < 0:
-            raise UsageError(f"iterations must be a whole number from 0 up, not {iterations}")
-        method = f"Value iteration, after {counted(iterations, 'round')} from zero"
-        return Iterated(
-            self,
-            value_iteration(self.model, iterations),
-            [f"{method}; Q and the policy look one step ahead to these values"],
-            seed,
-        )
+            header = f"The exact optimum, each value to {figure(optimum.tolerance)} of its own size"
+            return Result(self, optimum.table, [header], seed)
+        numbers = None if iterations is None else solving.round_numbers(iterations)
+        if method == solving.POLICY_ITERATION:
+            optimum = self._at(tolerance)
+            chances, subject = self._answer(RANDOM_POLICY if policy is None else policy).everywhere(optimum)
+            found = rounds.of_policy_iteration(optimum, chances, numbers)
+            header = f"Policy iteration from {subject}; each round has its policy's exact values"
+        else:
+            given, subject = (None, "") if policy is None else self._answer(policy).everywhere(self._optimum)
+            if numbers is None:
+                found = rounds.of_value_iteration(self._at(tolerance))
+            else:
+                found = rounds.of_sweeps(self.model, given, numbers)
+                found += [rounds.limit_of_sweeps(self._at(tolerance), given)] if math.inf in numbers else []
+            header = solving.header_of_sweeps(subject, found[0].number if solving.is_one_round(iterations) else None)
+        if not solving.is_one_round(iterations):
+            return Watched(self, found, header, seed)
+        is_told = method != solving.POLICY_ITERATION and found[0].number < math.inf
+        return Iterated(self, found[0], [header if is_told else f"{header}. {found[0].caption}"], seed)
 
     def learn(
         self,
@@ -264,16 +286,19 @@ class World:
 
     def evaluate(self, policy: Any) -> Evaluated:
         """Exact values and a verdict for a named policy, or anyone's actions, chances or Q. Ties are split evenly."""
+        return Evaluated(self, self._answer(policy))
+
+    def _answer(self, policy: Any) -> "Answer":
         from qldsl.experiment.answers import named_policy, read_policy, read_table
 
         if isinstance(policy, str) and policy in self.compiled.policies:
-            return Evaluated(self, named_policy(self.model, policy, self.compiled.policies[policy]))
+            return named_policy(self.model, policy, self.compiled.policies[policy])
         if isinstance(policy, str) and is_plain(policy) and not os.path.lexists(policy):
             hint = did_you_mean(policy, self.policies) or f"; name a file, or {listed(self.policies, joint='or')}"
             raise UsageError(f"there is no policy or file `{policy}`{hint}")
         if isinstance(policy, Result):
-            return Evaluated(self, read_table(self.optimum, policy.world.model, policy.table))
-        return Evaluated(self, read_policy(self.optimum, policy))
+            return read_table(self._optimum, policy.world.model, policy.table)
+        return read_policy(self._optimum, policy)
 
     def to_networkx(self) -> nx.MultiDiGraph:
         """A node for each state, and an edge, keyed by its action, for each place that an action can lead."""

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from qldsl.api.result import Interrupted, Result
+from qldsl.api import solving
+from qldsl.api.result import Interrupted, refuse_for_rounds
 from qldsl.cli import own, shared, terminal
 from qldsl.cli.watch import watchable
 from qldsl.render import formats
@@ -53,14 +54,26 @@ def run(file: str, **given: Any) -> None:
 @shared.file_argument
 @shared.world_options
 @click.option(
-    "--policy", "policies", metavar="NAME|FILE", multiple=True, help="Evaluate `random`, a named policy or a saved one."
+    "--method",
+    metavar="NAME",
+    shell_complete=lambda context, option, begun: [name for name in solving.SOLVERS if name.startswith(begun)],
+    help=f"Show the rounds of {' or '.join(solving.SOLVERS)}.",
 )
-@click.option("--iterations", metavar="K", type=click.IntRange(0), help="Show value iteration after K rounds.")
+@click.option(
+    "--policy",
+    "policies",
+    metavar="NAME|FILE",
+    multiple=True,
+    help="Evaluate `random`, a named policy or a saved one; or start policy-iteration from it.",
+)
+@click.option("--iterations", metavar="K,…", help="Show these rounds, such as 3 or 0..3,10,inf.")
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Draws the pair shown under `goal any`.")
 @shared.show_option
 @shared.output_options(_FORMATS)
 @watchable("file")
-def solve(file: str, policies: tuple[str, ...], iterations: int | None, seed: int, **given: Any) -> None:
+def solve(
+    file: str, method: str | None, policies: tuple[str, ...], iterations: str | None, seed: int, **given: Any
+) -> None:
     """Find the exact optimum, with no learning.
 
     \b
@@ -68,16 +81,19 @@ def solve(file: str, policies: tuple[str, ...], iterations: int | None, seed: in
       qldsl solve house.world --show values
       qldsl solve house.world --policy random
       qldsl solve house.world --policy answer.csv
+      qldsl solve corners.world --policy random --iterations 0..3,10,inf
+      qldsl solve car-rental.world --method policy-iteration --policy idle -o rounds.svg
     """
     if len(policies) > 1:
         raise UsageError("`--policy` grades one policy at a time; run the command once for each")
     policy = next(iter(policies), None)
-    if policy and iterations is not None:
-        raise UsageError("give `--policy` or `--iterations`, not both")
-    show = shared.shown(given, has_verdict=bool(policy))
+    has_rounds = solving.solver(method, bool(policy)) is not None or iterations is not None
+    show = shared.shown(given, has_verdict=bool(policy) and not has_rounds)
     world, output = shared.prepare(file, given | {"endless": iterations is not None}, _FORMATS)
     if policy and policy not in world.policies:
         shared.tracked_files().read_paths.append(Path(policy).resolve())
         output.spare([Path(policy)])
-    result: Result = world.evaluate(policy) if policy else world.solve(iterations=iterations, seed=seed)
+    if has_rounds and not solving.is_one_round(iterations):
+        refuse_for_rounds(output.format)
+    result = world.solve(method=method, policy=policy or None, iterations=iterations, seed=seed)
     output.write(result.render(output.format, show))

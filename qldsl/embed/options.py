@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from qldsl.api import options as keywords
+from qldsl.api import solving
 from qldsl.api.loading import reading
 from qldsl.compiler.compile import Overrides
 from qldsl.embed.fence import Fence
@@ -53,9 +54,13 @@ class Options:
         return {name: self.values[name] for name in ("learner", "method", *SETTINGS) if name in self.values}
 
     @property
+    def has_rounds(self) -> bool:
+        return "iterations" in self.values or self.get("method", "").lower() in solving.SOLVERS
+
+    @property
     def solves(self) -> bool:
         """Beside a learner's other settings, `policy` is one of them."""
-        return self.get("solve", False) or "iterations" in self.values or self.learning.keys() - {"seed"} == {"policy"}
+        return self.get("solve", False) or self.has_rounds or self.learning.keys() - {"seed"} == {"policy"}
 
     def error(self, fence: Fence, name: str, message: str, hint: str = "") -> Diagnostic:
         """An error at this option, or at the fence if it has none such."""
@@ -115,13 +120,14 @@ def _take(options: Options, option: Written, readers: dict[str, Callable[[str, s
 def _conflicts(fence: Fence, options: Options) -> Iterator[tuple[str, str]]:
     if options.get("file") and options.first_row <= len(fence.body):
         yield "file", "this fence has both a `file` and a world of its own; remove one"
-    if "iterations" in options.values and "policy" in options.values:
-        yield "policy", "give `policy` or `iterations`, not both"
     if options.solves:
-        for name in sorted(options.learning.keys() - {"seed", "policy"}):
+        is_solver = options.get("method", "").lower() in solving.SOLVERS
+        for name in sorted(options.learning.keys() - {"seed", "policy", *["method"] * is_solver}):
             yield name, f"this fence solves its world and learns nothing, so it would ignore `{name}`"
-        if "verdict" in options.get("show", ()) and "policy" not in options.values:
-            yield "show", "the exact optimum has no verdict: that section grades a learner or a policy"
+        try:
+            keywords.sections(options.get("show", ()), "policy" in options.values and not options.has_rounds)
+        except UsageError as error:
+            yield "show", str(error)
 
 
 def _text(name: str, value: str) -> str:
@@ -158,11 +164,9 @@ def _reading(name: str, value: str) -> str:
     return value
 
 
-def _iterations(name: str, value: str) -> int:
-    number = keywords.number(f"`{name}`", _text(name, value))
-    if number < 0 or not number.is_integer():
-        raise UsageError(f"`{name}` must be a whole number from 0 up, not `{value}`")
-    return int(number)
+def _iterations(name: str, value: str) -> str:
+    solving.round_numbers(_text(name, value))
+    return value
 
 
 def _setting(name: str, value: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from qldsl.api.building import build
 from qldsl.api.loading import load_bytes
 from qldsl.api.options import number, setting
-from qldsl.api.result import Result
+from qldsl.api.result import Result, Watched
 from qldsl.api.world import World
 from qldsl.compiler.compile import Overrides
 from qldsl.embed import costs, options
@@ -133,16 +133,16 @@ def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> W
 def _result(world: World, given: Options, folder: Path) -> Result | None:
     if given.get("show") == ():
         return None
-    spend(costs.of_showing(world.model, given.get("show") or ()))
-    if given.solves and (policy := given.get("policy")):
-        if policy not in world.policies:  # and no file, which might lie outside the roots
+    spend(showing := costs.of_showing(world.model, given.get("show") or ()))
+    if given.solves:
+        if (policy := given.get("policy")) not in (None, *world.policies):  # no file, which might lie outside the roots
             raise UsageError(
                 f"in a fence, `policy` can only be {listed([f'`{p}`' for p in world.policies], joint='or')}"
             )
-        return world.evaluate(policy)
-    if given.solves:
         seed = int(number("`seed`", given.get("seed", 0)))
-        return world.solve(iterations=given.get("iterations"), seed=seed)
+        result = world.solve(method=given.get("method"), policy=policy, iterations=given.get("iterations"), seed=seed)
+        spend(showing * (len(result.rounds) - 1) if isinstance(result, Watched) else 0)
+        return result
     learning = given.learning
     if "initial" in learning and (initial := setting("initial", learning["initial"])).kind == "file":
         learning["initial"] = folder / initial.text

@@ -15,10 +15,9 @@ from qldsl.formats.read.reading import WHOLE, Misread
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Mask, sums
 from qldsl.report import FORMAT_VERSION, Table
-from qldsl.solve.chain import Chain, normalised
+from qldsl.solve.chain import normalised
 from qldsl.solve.optimum import Optimum
-from qldsl.solve.sweeps import backup
-from qldsl.solve.ties import choose, ties
+from qldsl.solve.ties import ties
 from qldsl.source.diagnostics import Source, WorldError
 from qldsl.source.files import Files, Unreadable, decode
 from qldsl.support.errors import UsageError
@@ -38,16 +37,12 @@ class Answer(NamedTuple):
         reading = ", ties split evenly" if self.weights.dtype == bool else ", with its rows read as chances"
         return f"The exact values of {self.subject}{reading * (not self.is_named)}"
 
-    def table(self, optimum: Optimum) -> Table:
-        """The policy's own values."""
+    def everywhere(self, optimum: Optimum) -> tuple[Floats, str]:
+        """Each pair's chance, even where the answer is silent; and what to call that policy."""
         model = optimum.model
-        chances = normalised(model, self.weights)
-        values = Chain(model, model.goals, chances, np.arange(model.n_states)).values()
-        unknown = optimum.survey.valued & ~model.over_pairs(np.logical_or, chances > 0)
-        q = backup(model, values)
-        values[unknown] = np.nan
-        chosen = choose(model, model.goals, ties(model, chances)[1] & (chances > 0), model.chance)[0]
-        return Table(q, values, chances > 0, chosen, unknown, chances)
+        silent = ~model.over_pairs(np.logical_or, self.weights > 0) & ~model.ends
+        filled = " (each action evenly where it gives none)" * bool(silent.any())
+        return normalised(model, np.where(model.for_pairs(silent), 1, self.weights) * model.live), self.subject + filled
 
 
 def named_policy(model: Model, name: str, chances: Floats) -> Answer:

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from qldsl.report import ComparisonReport, Report, Trace
+from qldsl.report import ComparisonReport, Report, Rounds, Trace
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed
 
@@ -16,6 +16,13 @@ _RENDERERS: dict[type, dict[str, str]] = {
         "html": "page.page.report",
         "h": "code.c.report",
         "py": "code.python.report",
+    },
+    Rounds: {
+        "text": "text.rounds.report",
+        "json": "data.json.rounds",
+        "csv": "data.csv.rounds",
+        "svg": "picture.svg.rounds",
+        "html": "page.page.rounds",
     },
     Trace: {"text": "text.experiments.trace", "json": "data.json.trace", "csv": "data.csv.trace"},
     ComparisonReport: {

@@ -20,26 +20,25 @@ def as_listed(report: Report, keeps_parts: bool = False) -> Report:
     parts = _without_added_ends(whole) if whole.added_ends else whole
     model = _as_rooms(parts) if whole.layout.is_placeless and not keeps_parts else parts
 
-    def cut(table: Table) -> Table:
-        pairs, states = slice(model.n_pairs), slice(model.n_states)
-        return Table(
-            *(_part(column, rows) for column, rows in zip(table, (pairs, states, pairs, states, states, pairs))),
-            *table[6:],
-        )
-
     def snapshots(pauses: int) -> Iterator[Snapshot]:
         for each in replay.snapshots(pauses) if replay else ():
-            yield each._replace(table=cut(each.table))
+            yield each._replace(table=cut(model, each.table))
 
     replay = report.replay
     return replace(
         report,
         model=model,
         parts=None if model is parts else parts,
-        table=cut(report.table),
-        exact=report.exact and cut(report.exact),
+        table=cut(model, report.table),
+        exact=report.exact and cut(model, report.exact),
         replay=replay and replay._replace(snapshots=snapshots),
     )
+
+
+def cut(model: Model, table: Table) -> Table:
+    """The part of a table that is about the states of a listed model."""
+    pairs, states = slice(model.n_pairs), slice(model.n_states)
+    return Table(*(_part(column, rows) for column, rows in zip(table, (pairs, states, pairs, states, states, pairs))))
 
 
 def _as_rooms(model: Model) -> Model:

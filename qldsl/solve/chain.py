@@ -5,16 +5,31 @@ from dataclasses import replace
 import numpy as np
 
 from qldsl.model.rows import Floats, Ints, Mask, Rows, offsets, runs
+from qldsl.report import Table
 from qldsl.search.reach import leads_to, reachable
 from qldsl.search.survey import survey
 from qldsl.solve.exact import Solver
 from qldsl.solve.linear import DENSE, evaluate_policy
+from qldsl.solve.optimum import Optimum
+from qldsl.solve.sweeps import backup
+from qldsl.solve.ties import choose, ties
 
 
 def normalised(rows: Rows, weights: Floats | Mask) -> Floats:
     """Each pair's chance, in proportion to its weight. A mask splits each state's choice evenly."""
     totals = rows.over_pairs(np.add, weights.astype(float))
     return weights / rows.for_pairs(np.where(totals > 0, totals, 1))
+
+
+def policy_table(optimum: Optimum, weights: Floats | Mask, values: Floats | None = None) -> Table:
+    """A policy with its own exact values, which are worked out unless they are given."""
+    model = optimum.model
+    chances = normalised(model, weights)
+    if values is None:
+        values = Chain(model, model.goals, chances, np.arange(model.n_states)).values()
+    unknown = optimum.survey.valued & ~model.over_pairs(np.logical_or, chances > 0)
+    chosen = choose(model, model.goals, ties(model, chances)[1] & (chances > 0), model.chance)[0]
+    return Table(backup(model, values), np.where(unknown, np.nan, values), chances > 0, chosen, unknown, chances)
 
 
 class Chain:

@@ -17,7 +17,7 @@ from qldsl.settings import TOLERANCE
 from qldsl.solve.linear import DENSE, UNDERFLOW, evaluate_policy
 from qldsl.solve.policy_iteration import Round, advantages, policy_iteration
 from qldsl.solve.sweeps import Sweeps, backup
-from qldsl.solve.ties import ROUNDING, as_mask, choose, ties, ties_within
+from qldsl.solve.ties import ROUNDING, as_mask, choose, finishing, ties, ties_within
 
 _LONG = 1e4
 """Over more steps than this, errors of a few roundings each could add up to the tolerance."""
@@ -61,7 +61,7 @@ class Solver:
             if sweeps.is_settled and self._can_trust_sweeps(needed_help=bool(len(tried))):
                 self._sweeps = None
                 return
-            chosen = self._finishing(ties(rows, backup(rows, values), ROUNDING)[1])
+            chosen = finishing(rows, self.survey.usable, ties(rows, backup(rows, values), ROUNDING)[1])
             if sweeps.is_settled or np.array_equal(chosen, tried) or allowed > 3000:
                 break
             greedy = evaluate_policy(rows, states, chosen[states]).values[states]
@@ -103,17 +103,8 @@ class Solver:
             return worst, True
         if rows.reward.max(where=going_on, initial=-1.0) < 0:  # every loop costs, so any start will do
             return 10 * worst * (1 + int(survey.depth[-1])), False
-        return evaluate_policy(rows, survey.order, self._finishing(survey.usable)[survey.order]).values[
-            survey.order
-        ], True
-
-    def _finishing(self, preferred: Mask) -> Ints:
-        """A policy that takes preferred pairs, and others where it must in order to finish."""
-        rows, survey = self.rows, self.survey
-        chosen, finishes = choose(rows, rows.ends, preferred, rows.chance)
-        if rows.discount == 1 and not finishes[survey.order].all():
-            return np.where(finishes, chosen, choose(rows, rows.ends, survey.usable, rows.chance)[0])
-        return chosen
+        chosen = finishing(rows, survey.usable, survey.usable)[survey.order]
+        return evaluate_policy(rows, survey.order, chosen).values[survey.order], True
 
     def _can_trust_sweeps(self, needed_help: bool) -> bool:
         """Whether episodes are short. A large world that sweeps settle by themselves has shown that they are."""
@@ -128,7 +119,7 @@ class Solver:
         """Where rewards have both signs, and so may cancel. A few sweeps give all the digits that a scale needs."""
         if self._last_round:
             return self._last_round.evaluation.sizes
-        greedy = as_mask(self.rows, self._finishing(ties(self.rows, q, ROUNDING)[1]))
+        greedy = as_mask(self.rows, finishing(self.rows, self.survey.usable, ties(self.rows, q, ROUNDING)[1]))
         sweeps = Sweeps(magnitudes, self.survey._replace(usable=greedy), 1e-4)
         sizes = np.abs(self._values)
         for _ in sweeps.settle(sizes, 100):

@@ -42,6 +42,14 @@ def choose(rows: Rows, goals: Mask, tied: Mask, frequency: Floats) -> tuple[Ints
     return chosen, steps != UNREACHED
 
 
+def finishing(rows: Rows, usable: Mask, preferred: Mask) -> Ints:
+    """A policy that takes preferred pairs, and other usable ones where it must in order to finish."""
+    chosen, finishes = choose(rows, rows.ends, preferred, rows.chance)
+    if rows.discount == 1 and not finishes[rows.over_pairs(np.logical_or, usable)].all():
+        return np.where(finishes, chosen, choose(rows, rows.ends, usable, rows.chance)[0])
+    return chosen
+
+
 def as_mask(rows: Rows, chosen: Ints) -> Mask:
     """The chosen pairs."""
     mask = np.zeros(rows.n_pairs, bool)

@@ -17,6 +17,8 @@ MARKS = {"source": "<code", "picture": "<svg", "table": "<table", "verdict": "Ve
         (GOOD, "show=r", "source table"),
         (GOOD, "picture=false", "source table verdict"),
         (GOOD, "solve", "source picture"),
+        (GRID, "iterations=0,1", "source picture"),
+        (GRID, "method=policy-iteration picture=false", "source map"),
         (GRID, "show=policy", "source picture"),
         (GRID, "show=policy picture=false", "source map"),
     ],

@@ -23,6 +23,9 @@ BIG = "grid {0} x {0}\nstart (0, 0)\ngoal (1, 1)\n".format
         ("solve", "solve"),
         ("iterations=2 show=values", "solve --iterations 2 --show values"),
         ("policy=random", "solve --policy random"),
+        ("policy=random iterations=0..2,inf", "solve --policy random --iterations 0,1,2,inf"),
+        ("method=policy-iteration", "solve --method policy-iteration"),
+        ("solve method=value-iteration show=q", "solve --method value-iteration --show q"),
     ],
 )
 def test_an_option_does_what_the_command_lines_does(head, command, here):
@@ -61,6 +64,10 @@ def test_show_none_learns_nothing_but_still_checks(here):
         ("title=", "title=", "needs a value"),
         ("solve episodes=5", "episodes=5", "would ignore `episodes`"),
         ("solve show=verdict", "show=verdict", "has no verdict"),
+        ("policy=random iterations=2 show=verdict", "show=verdict", "has no verdict"),
+        ("iterations=1,x", "iterations=1,x", "whole number"),
+        ("iterations=2 method=sarsa", "method=sarsa", "would ignore `method`"),
+        ("method=value-iteration rate=1", "rate=1", "would ignore `rate`"),
         ("file=a.world", "file=a.world", "both a `file` and a world"),
         ("policy=/etc/hostname", "policy=/etc/hostname", "can only be `random`"),
         ("budget=100", "budget=100", "no option `budget`"),

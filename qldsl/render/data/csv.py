@@ -8,8 +8,8 @@ from operator import attrgetter
 
 import numpy as np
 
-from qldsl.render.tables import best_actions, by_pair, matrix, numerals, verdict_fields
-from qldsl.report import ComparisonReport, Estimate, Report, Trace
+from qldsl.render.tables import action_texts, best_actions, by_pair, matrix, numerals, verdict_fields
+from qldsl.report import ComparisonReport, Estimate, Report, Rounds, Trace
 from qldsl.support.words import inert
 
 Rows = Iterable[Sequence[object]]
@@ -26,6 +26,26 @@ def write(*tables: Rows) -> str:
 
 def report(report: Report) -> str:
     return write(*(_section(report, name) for name in report.sections))
+
+
+def rounds(report: Rounds) -> str:
+    """Long tables, which begin with the round. Values and the policy share one."""
+    model, by_state = report.model, [name for name in report.sections if name in ("values", "policy")]
+    states: list[Sequence[object]] = [["round", "state", *(name.removesuffix("s") for name in by_state)]]
+    q: list[Sequence[object]] = [["round", "state", *map(inert, model.column_names)]]
+    for number, each in zip((each.number for each in report.rounds), report.each):
+        columns = [
+            numerals(each.table.values, _number, "") if name == "values" else _policy_cells(each) for name in by_state
+        ]
+        states += [(number, *row) for row in zip(map(inert, model.state_names), *columns)]
+        q += [(number, *row) for row in list(_section(each, "q"))[1:]] if "q" in report.sections else []
+    tables: dict[str, Rows] = {"q": q, **dict.fromkeys(by_state[:1], states)}
+    return write(*(tables.get(name) or _section(report, name) for name in report.sections if name not in by_state[1:]))
+
+
+def _policy_cells(report: Report) -> list[str]:
+    texts = action_texts(report, np.arange(report.model.n_states), _list)
+    return list(map(inert, texts)) if report.table.is_mixed else texts
 
 
 def trace(trace: Trace) -> str:

@@ -1,6 +1,7 @@
 """Strict JSON: no NaN, and null for "cannot finish" or "not yet learned"."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats
 from qldsl.render.tables import best_actions, by_pair, numerals, verdict_fields
-from qldsl.report import FORMAT_VERSION, ComparisonReport, Report, Summary, Trace
+from qldsl.report import CHANGING, FORMAT_VERSION, ComparisonReport, Report, Rounds, Summary, Trace
 from qldsl.support.words import UNPRINTABLE
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
@@ -16,6 +17,16 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 
 def report(report: Report) -> str:
     return _document(report.model, _sections(report))
+
+
+def rounds(report: Rounds) -> str:
+    """The last round's result, with a list of them all."""
+    changing, entries = tuple(name for name in report.sections if name in CHANGING), []
+    for each in report.rounds:
+        head = {"round": _encode(None if each.number == np.inf else each.number), "note": _encode(each.note)}
+        entries.append(_object(head | _sections(replace(report, table=each.table, sections=changing))))
+    nested = _list([entry.replace("\n", "\n    ") for entry in entries])
+    return _document(report.model, _sections(report) | {"rounds": nested})
 
 
 def trace(trace: Trace) -> str:
@@ -39,8 +50,11 @@ def comparison(comparison: ComparisonReport) -> str:
 def _document(model: Model, sections: dict[str, str]) -> str:
     """An entry a line, which reads and diffs well, and is many times faster than `indent`."""
     head = {"format": FORMAT_VERSION, "title": model.title, "discount": model.discount}
-    entries = {key: _encode(value) for key, value in head.items()} | sections
-    return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in entries.items()) + "\n}\n"
+    return _object({key: _encode(value) for key, value in head.items()} | sections) + "\n"
+
+
+def _object(entries: dict[str, str]) -> str:
+    return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in entries.items()) + "\n}"
 
 
 def _list(entries: list[str]) -> str:

@@ -6,8 +6,9 @@ from html import escape
 import numpy as np
 
 from qldsl.render.tables import action_texts, numerals, policy_heading, printed_matrix
+from qldsl.render.text import rounds
 from qldsl.render.text import sections as text
-from qldsl.report import Report
+from qldsl.report import CHANGING, Report, Rounds
 from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted, figure, printable
@@ -21,6 +22,8 @@ def section_html(report: Report, name: str) -> str:
     model = report.model
     if name in ("path", "verdict"):
         return preformatted(text.section(report, name), wrap=True)
+    if isinstance(report, Rounds) and name in CHANGING:
+        return preformatted(rounds.sections(report, [name]))
     is_matrix = name not in ("policy", "values")
     entries = model.n_states * (len(model.columns) if is_matrix else 1)
     if entries > MOST_ENTRIES and not report.whole:

@@ -13,7 +13,7 @@ from qldsl.render.picture import curves
 from qldsl.render.picture.svg import Picture
 from qldsl.render.text import experiments as lab
 from qldsl.render.text import sections as text
-from qldsl.report import ComparisonReport, Report
+from qldsl.report import ComparisonReport, Report, Rounds
 from qldsl.support.errors import UsageError
 
 _FEW_CELLS, _FEW_COLUMNS, _FEW_ROWS, _MOST_SOURCE = 60, 5, 16, 100_000
@@ -46,6 +46,14 @@ def report(report: Report) -> str:
 def comparison(comparison: ComparisonReport) -> str:
     figures = preformatted(lab.comparison(comparison).rstrip("\n").split("\n"))
     return _page(comparison.model.title, [_or_note(lambda: curves.comparison(comparison)), figures], "")
+
+
+def rounds(report: Rounds) -> str:
+    lead = map(paragraph, [text.summary(report.model), *report.method])
+    strip = _or_note(lambda: Picture(report, has_heading=False).strip(report.rounds))
+    is_open = report.whole or not strip.startswith("<div>")
+    tables = [_details(heading(name), section_html(report, name), is_open) for name in report.sections]
+    return _page(report.model.title, [*lead, strip, *tables], "")
 
 
 def _pictured(report: Report) -> Report:

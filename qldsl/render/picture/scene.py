@@ -22,6 +22,8 @@ class Scene:
         self.states = np.concatenate([self.layer_states(layer) for layer in self.layers])
         is_marked = report.highlight or (report.whole and self.shows("path"))
         self.path = report.paths[0] if is_marked else None
+        self.tables = [report.table, *([report.exact] if report.exact else [])]
+        """Those that the scales of colour span."""
 
     def shows(self, section: str) -> bool:
         return section in self.report.sections
@@ -90,17 +92,13 @@ class Scene:
         states = self.states[~self.model.ends[self.states]]
         replay = self.report.replay
         start = np.zeros(1 if replay and len(replay.steps) else 0)  # where a textbook run's values rise or fall from
-        return Scale.spanning(start, *(table.values[states] for table in self._tables))
+        return Scale.spanning(start, *(table.values[states] for table in self.tables))
 
     @cached_property
     def q_scale(self) -> Scale:
         pairs = self.pairs_of(self.states)
         moves = pairs[self.model.pair_action[pairs] < FIRST_DOOR]
-        return Scale.spanning(*(table.q[moves] for table in self._tables))
-
-    @property
-    def _tables(self) -> list[Table]:
-        return [self.report.table, *([self.report.exact] if self.report.exact else [])]
+        return Scale.spanning(*(table.q[moves] for table in self.tables))
 
     def steps_to_go(self, edges: Iterable[tuple[int, int]]) -> dict[int, int]:
         """Each state's fewest edges to a goal, if it has any. A graph ranked by this reads towards its goals."""

@@ -17,7 +17,7 @@ from qldsl.render.picture.rooms import RoomGraph
 from qldsl.render.picture.scene import Scene, brief
 from qldsl.render.picture.shapes import FONT, Panel, add, card, label, shortened, text_width
 from qldsl.render.text import sections as text
-from qldsl.report import Report, Table
+from qldsl.report import Report, Round, Rounds, Table
 from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted, figure, printable
@@ -25,11 +25,15 @@ from qldsl.support.words import counted, figure, printable
 MOST_LAYERS = 24
 MOST_CELLS, MOST_ACROSS = 4_000, 50
 """Past so many cells in all, or so many along a side, a cell is a pixel."""
-_PAGE, _NARROWEST, _PAD, _GAP = 900, 340, 16, 16
+_PAGE, _STRIP, _NARROWEST, _PAD, _GAP = 900, 1_000, 340, 16, 16
 
 
 def report(report: Report) -> str:
     return Picture(report).svg(report.table) + "\n"
+
+
+def rounds(report: Rounds) -> str:
+    return Picture(report).strip(report.rounds) + "\n"
 
 
 class Picture:
@@ -54,11 +58,21 @@ class Picture:
 
     def svg(self, table: Table, *, is_final: bool = True) -> str:
         """The path and the verdict belong to the final table alone."""
+        return self._card(_page(self._panels(table, with_path=is_final and self.scene.shows("path"))), is_final)
+
+    def strip(self, rounds: Sequence[Round]) -> str:
+        """A solver's rounds, in one scale of colours. The path belongs to the last."""
+        scene, blocks = self.scene, []
+        scene.tables = [each.table for each in rounds]
+        for each in rounds:
+            panels = _page(self._panels(each.table, with_path=each is rounds[-1] and scene.shows("path")))
+            width = max(panels.width, 120)
+            name = _paragraph(f"Round {each.name}", 13, width, font_weight="bold")
+            blocks.append(_flow([name, panels, _paragraph(each.note, 11.5, width)], 0, 3))
+        return self._card(_flow(blocks, max(_STRIP, blocks[0].width), 1.5 * _GAP), is_final=True)
+
+    def _card(self, body: Panel, is_final: bool) -> str:
         scene = self.scene
-        spend(self.cells * (prices.PIXEL if self.is_bitmap else prices.DRAWN_CELL))
-        spend(len(self.chart.states) * prices.DRAWN_CELL if self.chart else 0)
-        panels = self._panels(table, with_path=is_final and scene.shows("path"))
-        body = _flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
         width = max(body.width, _NARROWEST)
         title = shortened(scene.model.title, 100)
         method = f"Discount {figure(scene.model.discount, 15)}. {scene.report.method[0]}."
@@ -71,7 +85,9 @@ class Picture:
         return tostring(root, "unicode")
 
     def _panels(self, table: Table, with_path: bool) -> list[Panel]:
+        spend(self.cells * (prices.PIXEL if self.is_bitmap else prices.DRAWN_CELL))
         if self.chart:
+            spend(len(self.chart.states) * prices.DRAWN_CELL)
             return self.chart.panels(table)
         scene, panels = self.scene, []
         has_plain = not self.has_wedges or scene.shows("policy") or scene.shows("values")
@@ -133,6 +149,10 @@ class Picture:
             first = replace(report, whole=False, paths=report.paths[:1])
             lines.append("Path: " + text.section(first, "path")[1])
         return ". ".join(shortened(line.rstrip("."), 1000) for line in lines) + "."
+
+
+def _page(panels: Sequence[Panel]) -> Panel:
+    return _flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
 
 
 def _flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | None = None) -> Panel:

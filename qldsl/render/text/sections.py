@@ -50,9 +50,9 @@ def section(report: Report, name: str) -> list[str]:
     if name == "verdict":
         return verdict(report.verdict) if report.verdict else []
     if name == "policy":
-        return _by_state(report, name, _policy_table, _policy_map)
+        return by_state(report, name, _policy_table, _policy_map)
     if name == "values":
-        return _by_state(report, name, _values_table, _values_map)
+        return by_state(report, name, _values_table, _values_map)
     return _matrix(report, name)
 
 
@@ -115,7 +115,7 @@ def _matrix(report: Report, name: str) -> list[str]:
 Lines = Callable[[Report, Ints], list[str]]
 
 
-def _by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list[str]:
+def by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list[str]:
     """Rooms as a table, and cells as a map for each layer."""
     model, grid = report.model, report.model.layout.grid
     layers = np.unique(model.state_layer).tolist() if report.whole else report.path_layers
@@ -144,11 +144,15 @@ def without_policy(report: Report, state: int) -> str:
     return "?" if report.table.unknown[state] else "(cannot finish)"
 
 
-def _policy_table(report: Report, states: Ints) -> list[str]:
+def policy_texts(report: Report, states: Ints) -> list[str]:
     said = action_texts(
         report, states, lambda best: f"{best[0]} (tied: {', '.join(best[1:])})" if best[1:] else "".join(best)
     )
-    texts = [text or without_policy(report, state) for state, text in zip(states.tolist(), said)]
+    return [text or without_policy(report, state) for state, text in zip(states.tolist(), said)]
+
+
+def _policy_table(report: Report, states: Ints) -> list[str]:
+    texts = policy_texts(report, states)
     return aligned([["Policy", *report.model.names(states)], [policy_heading(report.table), *texts]], left=2)
 
 
@@ -174,17 +178,17 @@ def _policy_map(report: Report, states: Ints) -> list[str]:
     return draw_map(model, states, texts) + ([f"({', '.join(legend)})"] if legend else [])
 
 
-def _value_texts(report: Report, states: Ints, digits: int, null: str) -> list[str]:
+def value_texts(report: Report, states: Ints, digits: int, null: str) -> list[str]:
     texts = numerals(report.table.values[states], lambda value: figure(value, digits), null)
     return ["?" if unknown else text for text, unknown in zip(texts, report.table.unknown[states].tolist())]
 
 
 def _values_table(report: Report, states: Ints) -> list[str]:
-    return aligned([["Values", *report.model.names(states)], ["V", *_value_texts(report, states, 6, "cannot finish")]])
+    return aligned([["Values", *report.model.names(states)], ["V", *value_texts(report, states, 6, "cannot finish")]])
 
 
 def _values_map(report: Report, states: Ints) -> list[str]:
-    texts = _value_texts(report, states, 4, "×")
+    texts = value_texts(report, states, 4, "×")
     lines = draw_map(report.model, states, [f" {text}" for text in texts])
     return lines + (["(× cannot finish)"] if "×" in texts else [])
 
