@@ -72,7 +72,7 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
         raise UsageError("`--vary` names one thing twice; give all its values at once, as in `--vary rate=1,0.5`")
     world, output = shared.prepare(file, given, formats(ComparisonReport))
     drawn = {name: given[name] for name in ("plot", "against", "smooth")}
-    keywords = shared.settings(given) | drawn | {"graded": output.format not in comparing.PLOT_FORMATS}
+    keywords: shared.Given = shared.settings(given) | drawn | {"graded": output.format not in comparing.PLOT_FORMATS}
     interrupted = False
     try:
         with (

@@ -172,9 +172,10 @@ def _plotted(plot: Plot, index: int, cells: Sequence[Cell]) -> Plotted:
         means, halves, counts = column_means(table)
         kept = np.flatnonzero(counts)
         line.x.extend(xs[place] for place in kept.tolist())
-        columns = means, (means - halves).clip(least), (means + halves).clip(max=most), counts
-        for column, figures in zip((line.mean, line.low, line.high, line.runs), columns):
+        columns = means, (means - halves).clip(least), (means + halves).clip(max=most)
+        for column, figures in zip((line.mean, line.low, line.high), columns):
             column.extend(figures[kept].tolist())
+        line.runs.extend(counts[kept].tolist())
     title = f"{measure.title} {chart.action}".rstrip()
     if chart.kind in ("reward", "steps"):
         title += " in a step" if chart.x_name == "step" else " in an episode"

@@ -172,7 +172,7 @@ def _x_axis(chart: Chart, width: float) -> tuple[Callable[[Floats], Floats], _Ti
     if is_log:
         return place, log_ticks(*(ends := padded(math.log10(low), math.log10(high)))), ends
     ends = padded(low, high) if len(settings) or low == high else (0, 1.03 * high)
-    return place, [(x, tick_text(x)) for x, _ in round_ticks(*ends, not (span % 1).any())], ends
+    return place, [(x, tick_text(x)) for x, _ in round_ticks(ends[0], ends[1], not (span % 1).any())], ends
 
 
 def _y_range(chart: Chart, tables: list[Floats]) -> tuple[float, float, str]:
