@@ -17,7 +17,8 @@ from markdown_it import MarkdownIt
 
 from tests.support import GALLERY, ROOT, cli
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "book.md"})]
+"""The book's commands are slow, and run in `experiment/test_book.py`."""
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 

@@ -10,7 +10,7 @@ from qldsl.render.picture import curves
 from qldsl.report import Curve
 from qldsl.support.words import printable
 from tests.render.pictures import AWKWARD, SVG, texts
-from tests.support import HOUSE, cli, gallery
+from tests.support import HOUSE, ROOT, WORLDS, cli, gallery
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +35,13 @@ def test_charts_repeat_exactly_and_can_share_a_page(comparison):
     assert svg == comparison.render("svg")
     assert not re.search(r" id=| class=|<style", svg)
     assert "Reward in an episode" not in texts(other)
+
+
+@pytest.mark.parametrize("name", ["compare", "regret"])
+def test_the_pictures_in_the_docs_are_current(name, monkeypatch):
+    monkeypatch.chdir(WORLDS)
+    [command] = re.findall(rf"qldsl (.*) -o {name}.svg", (ROOT / "docs" / "pictures.md").read_text("utf-8"))
+    assert cli(*command.split(), "--format", "svg").stdout == (ROOT / f"docs/images/{name}.svg").read_text("utf-8")
 
 
 def test_the_page_has_the_curves_and_the_table():
