@@ -20,7 +20,8 @@ def report(report: Rounds) -> str:
 def sections(report: Rounds, names: list[str]) -> list[str]:
     """Some of CHANGING, under what each round did."""
     captions = [each.caption for each in report.rounds]
-    across = [name for name in names if name != "q" and not report.model.layout.n_cells]
+    is_table = not report.model.layout.n_cells and text.fits(report)
+    across = [name for name in names if name != "q" and is_table]
     blocks = [captions, *(_across(report, name) for name in across)] if across or not names else []
     if by_round := [name for name in names if name not in across]:
         for caption, each in zip(captions, report.each):
