@@ -138,9 +138,8 @@ def _result(world: World, given: Options, folder: Path) -> Result | None:
         return None
     spend(showing := costs.of_showing(world.model, given.get("show") or ()))
     if given.solves:
-        policy = given.get("policy")
         seed = int(number("`seed`", given.get("seed", 0)))
-        result = world.solve(method=given.get("method"), policy=policy, iterations=given.get("iterations"), seed=seed)
+        result = world.solve(seed=seed, **{name: given.get(name) for name in ("method", "policy", "iterations")})
         spend(showing * (len(result.rounds) - 1) if isinstance(result, Watched) else 0)
         return result
     learning = given.learning

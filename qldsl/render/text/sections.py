@@ -117,12 +117,18 @@ def _matrix(report: Report, name: str) -> list[str]:
 Lines = Callable[[Report, Ints], list[str]]
 
 
+def fits(report: Report) -> bool:
+    """Whether a layer's values or policy are printed a state at a time."""
+    layout = report.model.layout
+    return report.whole or (layout.grid.height + layout.rooms.count <= _LINES and layout.grid.width <= _CELLS_ACROSS)
+
+
 def by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list[str]:
     """Rooms as a table, and cells as a map for each layer."""
     model, grid = report.model, report.model.layout.grid
     layers = np.unique(model.state_layer).tolist() if report.whole else report.path_layers
     height = grid.height + model.layout.rooms.count + 2
-    if not report.whole and (height > _LINES + 2 or grid.width > _CELLS_ACROSS):
+    if not fits(report):
         lines = numbers.grid(report, report.parts, name) if report.parts and has_numbers(report.parts) else []
         return lines or _too_large(report, name)
     shown = layers if report.whole else layers[: max(_LINES // height, 1)]
