@@ -12,7 +12,7 @@ from qldsl.model.rows import Floats
 from qldsl.render.picture import palette
 from qldsl.render.picture.axes import Axes, log_ticks, padded, round_ticks, tick_text
 from qldsl.render.picture.shapes import FONT, Panel, add, card, label, moved, shortened, text_width
-from qldsl.render.picture.svg import _flow, _paragraph
+from qldsl.render.picture.svg import flow, paragraph
 from qldsl.report import ComparisonReport, Curve, Line, Plotted, Summary
 from qldsl.support import prices
 from qldsl.support.budget import spend
@@ -94,10 +94,10 @@ def draw(title: str, charts: Sequence[Chart], names: Sequence[str] = (), note: s
     spend(prices.CHART_POINT * sum(len(curve.x) for chart in charts for curve in chart.curves if curve))
     across = 3 if len(charts) == 3 else min(len(charts), 2)
     panels = [_panel(chart, _WIDTHS[across - 1]) for chart in charts]
-    body = _flow(panels, across * (max(panel.width for panel in panels) + _GAP), _GAP)
-    key = _flow([_key(name, look) for name, look in zip(names, _LOOKS) if name], body.width, 14, 2)
-    parts = [_paragraph(title, 15, body.width, font_weight="bold"), body, key, _paragraph(note, 11.5, body.width)]
-    whole = _flow([part for part in parts if part.height], 0, 10)
+    body = flow(panels, across * (max(panel.width for panel in panels) + _GAP), _GAP)
+    key = flow([_key(name, look) for name, look in zip(names, _LOOKS) if name], body.width, 14, 2)
+    parts = [paragraph(title, 15, body.width, font_weight="bold"), body, key, paragraph(note, 11.5, body.width)]
+    whole = flow([part for part in parts if part.height], 0, 10)
     description = listed([f"{chart.title} by {chart.x_name}" for chart in charts])
     description += f", for {listed(names, most=len(names))}." if any(names) else "."
     root = card(round(whole.width + 2 * _PAD), round(whole.height + 2 * _PAD), title, description)

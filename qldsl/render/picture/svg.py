@@ -67,19 +67,19 @@ class Picture:
         for each in rounds:
             panels = _page(self._panels(each.table, with_path=each is rounds[-1] and scene.shows("path")))
             width = max(panels.width, 120)
-            name = _paragraph(f"Round {each.name}", 13, width, font_weight="bold")
-            blocks.append(_flow([name, panels, _paragraph(each.note, 11.5, width)], 0, 3))
-        return self._card(_flow(blocks, max(_STRIP, blocks[0].width), 1.5 * _GAP), is_final=True)
+            name = paragraph(f"Round {each.name}", 13, width, font_weight="bold")
+            blocks.append(flow([name, panels, paragraph(each.note, 11.5, width)], 0, 3))
+        return self._card(flow(blocks, max(_STRIP, blocks[0].width), 1.5 * _GAP), is_final=True)
 
     def _card(self, body: Panel, is_final: bool) -> str:
         scene = self.scene
         width = max(body.width, _NARROWEST)
         title = shortened(scene.model.title, 100)
         method = f"Discount {figure(scene.model.discount, 15)}. {scene.report.method[0]}."
-        heading = _flow([_paragraph(title, 17, width, font_weight="bold"), _paragraph(method, 11.5, width)], 0, 2)
-        notes = [_paragraph(note, 11.5, width) for note in self._notes(is_final)]
-        parts = [*[heading] * self.has_heading, body, _flow(self._key(body.marks), width, 14, 6), *notes]
-        whole = _flow([part for part in parts if part.height], 0, 10)
+        heading = flow([paragraph(title, 17, width, font_weight="bold"), paragraph(method, 11.5, width)], 0, 2)
+        notes = [paragraph(note, 11.5, width) for note in self._notes(is_final)]
+        parts = [*[heading] * self.has_heading, body, flow(self._key(body.marks), width, 14, 6), *notes]
+        whole = flow([part for part in parts if part.height], 0, 10)
         root = card(round(width + 2 * _PAD), round(whole.height + 2 * _PAD), title, self._description(is_final))
         shapes.moved(root, _PAD, _PAD, font_family=FONT, fill=palette.INK).append(whole.group)
         return tostring(root, "unicode")
@@ -152,10 +152,10 @@ class Picture:
 
 
 def _page(panels: Sequence[Panel]) -> Panel:
-    return _flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
+    return flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
 
 
-def _flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | None = None) -> Panel:
+def flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | None = None) -> Panel:
     """Panels side by side, on as many lines as it takes."""
     group = Element("g")
     x = y = right = bottom = 0.0
@@ -168,7 +168,7 @@ def _flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | N
     return Panel(group, right, bottom, frozenset().union(*(panel.marks for panel in panels)))
 
 
-def _paragraph(words: str, size: float, width: float, **style: str) -> Panel:
+def paragraph(words: str, size: float, width: float, **style: str) -> Panel:
     group = Element("g", {} if style else {"fill": palette.FAINT})
     words = printable(words)
     lines = textwrap.wrap(words, max(int(len(words) * width / (text_width(words, size) or 1)), 1))
@@ -180,8 +180,8 @@ def _paragraph(words: str, size: float, width: float, **style: str) -> Panel:
 def _captioned(panel: Panel, caption: str) -> Panel:
     if not caption:
         return panel
-    words = _paragraph(shortened(caption, 200), 12, max(panel.width, 120), font_weight="bold")
-    return _flow([words, panel], 0, 2)
+    words = paragraph(shortened(caption, 200), 12, max(panel.width, 120), font_weight="bold")
+    return flow([words, panel], 0, 2)
 
 
 def _ramp(name: str, scale: Scale) -> Panel:
