@@ -1,11 +1,12 @@
 """What a command found, ready to be rendered."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask
+from qldsl.support.words import figure
 
 SECTIONS = ("r", "allowed", "q", "values", "policy", "path", "verdict")
 CHANGING = ("q", "values", "policy")
@@ -212,6 +213,49 @@ class Trace(NamedTuple):
         """Those of an Update that this method fills."""
         unused = [name for name in Update._field_defaults if all(getattr(u, name) is None for u in self.updates)]
         return [name for name in Update._fields if name not in unused]
+
+
+class Miss(NamedTuple):
+    """An entry of someone's answer, beside the right one: a number, or a state's actions."""
+
+    state: str
+    action: str | None
+    """Only for an entry of Q."""
+    given: float | list[str] | None
+    """None if it was left blank."""
+    right: float | list[str]
+
+    def __str__(self) -> str:
+        def said(entry: float | list[str] | None, joint: str) -> str:
+            return "blank" if entry is None else joint.join(entry) if isinstance(entry, list) else figure(entry)
+
+        place = self.state if isinstance(self.right, list) else f"V[{self.state}]"
+        place = place if self.action is None else f"Q[{self.state}, {self.action}]"
+        return f"{place} is {said(self.given, ' and ')}, not {said(self.right, ' or ')}"
+
+
+class Mark(NamedTuple):
+    name: str
+    result: str
+    """`right`, `wrong`, `incomplete`, `illegal` or `unreadable`."""
+    holds: str = ""
+    """What the answer was read as: Q, values, actions, or several of them."""
+    right: int = 0
+    total: int = 0
+    loss: float | None = None
+    wrong: Sequence[Miss] = ()
+    """The blanks come last."""
+    note: str = ""
+
+    def misses(self, most: int) -> str:
+        more = len(self.wrong) - most
+        return "; ".join([*map(str, self.wrong[:most]), *[f"and {more:,} more"] * (more > 0)])
+
+
+class MarkSheet(NamedTuple):
+    model: Model
+    within: str
+    marks: list[Mark]
 
 
 class Estimate(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import networkx as nx
@@ -33,6 +33,7 @@ from qldsl.support.words import counted, did_you_mean, figure, is_plain, listed
 from qldsl.syntax.statements import Learn
 
 if TYPE_CHECKING:
+    from qldsl.api.marks import Marks
     from qldsl.experiment.answers import Answer
     from qldsl.experiment.routes import Route
 
@@ -288,17 +289,35 @@ class World:
         """Exact values and a verdict for a named policy, or anyone's actions, chances or Q. Ties are split evenly."""
         return Evaluated(self, self._answer(policy))
 
+    def grade(self, submissions: Any, within: float | str | None = None) -> "Marks":
+        """A mark for each file, or for each answer in a dictionary by name. A number may miss by `within`: 1%."""
+        from qldsl.api.marks import Marks
+
+        return Marks(self.optimum, partial(self._read, may_be_partial=True), submissions, within)
+
     def _answer(self, policy: Any) -> "Answer":
-        from qldsl.experiment.answers import named_policy, read_policy, read_table
+        from qldsl.experiment.answers import named_policy
 
         if isinstance(policy, str) and policy in self.compiled.policies:
             return named_policy(self.model, policy, self.compiled.policies[policy])
         if isinstance(policy, str) and is_plain(policy) and not os.path.lexists(policy):
             hint = did_you_mean(policy, self.policies) or f"; name a file, or {listed(self.policies, joint='or')}"
             raise UsageError(f"there is no policy or file `{policy}`{hint}")
-        if isinstance(policy, Result):
-            return read_table(self._optimum, policy.world.model, policy.table)
-        return read_policy(self._optimum, policy)
+        is_file = isinstance(policy, str | os.PathLike)
+        try:
+            if not (answer := self._read(policy)).has_policy:
+                raise UsageError("this holds no policy, only values; `grade` marks those")
+        except UsageError as error:
+            raise UsageError(f"{policy}: {error}" if is_file else str(error)) from None
+        return answer._replace(subject=f"the policy in {policy}") if is_file else answer
+
+    def _read(self, given: Any, may_be_partial: bool = False) -> "Answer":
+        from qldsl.experiment import answer_files, answers
+
+        question = answers.Question(self._optimum, may_be_partial)
+        if isinstance(given, Result):
+            return answers.read_table(question, given.world.model, given.table)
+        return answer_files.read_any(question, given)
 
     def to_networkx(self) -> nx.MultiDiGraph:
         """A node for each state, and an edge, keyed by its action, for each place that an action can lead."""

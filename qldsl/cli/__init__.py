@@ -19,6 +19,7 @@ _COMMANDS = {
     "check": "check",
     "trace": "experiments",
     "compare": "experiments",
+    "grade": "grade",
     "import": "convert",
     "export": "convert",
     "render": "render",
@@ -69,6 +70,7 @@ def qldsl() -> None:
       qldsl check house.world
       qldsl trace house.world --route 1,5 --route 3,1
       qldsl compare house.world --seeds 100
+      qldsl grade house.world answers/*.csv
       qldsl import maze.txt -o maze.world
       qldsl export house.world --format prism
       qldsl render README.md

@@ -1,27 +1,58 @@
-"""Reads anyone's policy, chances or Q table, in the shapes that people have them."""
+"""Anyone's policy, chances, values or Q table, from the shapes that Python holds them in."""
 
-import json
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from numbers import Real
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qldsl.formats.read.answer_csv import Labelled, read_answer
-from qldsl.formats.read.reading import WHOLE, Misread
+from qldsl.formats.read.answer_csv import Labelled
+from qldsl.formats.read.answer_words import meant, spellings
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Mask, sums
-from qldsl.report import FORMAT_VERSION, Table
+from qldsl.report import Table
 from qldsl.solve.chain import normalised
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.ties import ties
-from qldsl.source.diagnostics import Source, WorldError
-from qldsl.source.files import Files, Unreadable, decode
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed, normal
+
+
+class Illegal(UsageError):
+    """An answer takes an action that its state does not have."""
+
+
+class Question(NamedTuple):
+    """The world that an answer is about."""
+
+    optimum: Optimum
+    may_be_partial: bool = False
+    """States may be left out, which marking counts as blank."""
+
+    @property
+    def model(self) -> Model:
+        return self.optimum.model
+
+    @property
+    def valued(self) -> Mask:
+        return self.optimum.survey.valued
+
+    def state(self, name: str) -> int | None:
+        found = self.model.state_numbers.get(name)
+        return self.model.lookup(normal(name)) if found is None else found
+
+    def is_wall(self, name: str) -> bool:
+        """Or any other cell that is no state. People list those too."""
+        place = None if name in self.model.state_numbers else self.model.layout.find(name)
+        return place is not None and place >= self.model.layout.rooms.count and self.state(name) is None
+
+    def is_place(self, name: str) -> bool:
+        return self.state(name) is not None or self.is_wall(name)
+
+    def needs_nothing(self, name: str) -> bool:
+        return self.is_wall(name) if (state := self.state(name)) is None else bool(self.model.ends[state])
 
 
 class Answer(NamedTuple):
@@ -31,6 +62,13 @@ class Answer(NamedTuple):
     """The Q values claimed, if any."""
     subject: str = "the given policy"
     is_named: bool = False
+    values: Floats | None = None
+    lists_actions: bool = True
+    """Otherwise `weights` only follow from Q, or with no Q are empty."""
+
+    @property
+    def has_policy(self) -> bool:
+        return self.lists_actions or self.q is not None
 
     @property
     def method(self) -> str:
@@ -50,69 +88,30 @@ def named_policy(model: Model, name: str, chances: Floats) -> Answer:
     return Answer(chances * model.live, subject=subject, is_named=True)
 
 
-def read_policy(optimum: Optimum, given: Any) -> Answer:
-    model = optimum.model
-    if isinstance(given, str | os.PathLike):
-        try:
-            return _from_file(optimum, Path(given))._replace(subject=f"the policy in {given}")
-        except (UsageError, Unreadable) as error:
-            raise UsageError(f"{given}: {error}") from None
-        except WorldError as error:
-            raise UsageError(str(error)) from None
+def from_object(question: Question, given: Any) -> Answer:
+    model = question.model
     if hasattr(given, "iloc"):
-        return _from_pandas(optimum, given)
+        return _from_pandas(question, given)
     if callable(given):
         given = {name: given(name) for name in model.names(np.flatnonzero(~model.ends))}
-    return _from_mapping(optimum, given) if isinstance(given, Mapping) else _from_array(optimum, given)
+    return from_mapping(question, given) if isinstance(given, Mapping) else _from_array(question, given)
 
 
-def read_table(optimum: Optimum, home: Model, table: Table) -> Answer:
+def read_table(question: Question, home: Model, table: Table) -> Answer:
     """A result's policy. It goes by names if its `home` is another world."""
     weights = table.best if table.chances is None or not table.is_mixed else table.chances
-    if home is optimum.model:
+    if home is question.model:
         return Answer(weights, table.q if table.chances is None else None)
     rows: dict[str, dict[str, float]] = {name: {} for name in home.state_names}
     for pair, action in zip(taken := np.flatnonzero(weights), home.pair_names(taken)):
         rows[home.state_names[home.pair_state[pair]]][action] = float(weights[pair])
-    moved = np.nan_to_num(_entries(optimum, rows)[1])
+    moved = np.nan_to_num(_entries(question, rows)[1])
     return Answer(moved if table.is_mixed else moved > 0)
 
 
-def _from_file(optimum: Optimum, path: Path) -> Answer:
-    source = decode(Files().read(path), str(path))
-    if not source.text.lstrip().startswith("{"):
-        return _from_csv(optimum, source)
-    try:
-        saved = json.loads(source.text)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"this is not valid JSON: {error}") from None
-    if not isinstance(saved.get("format"), int):
-        return _from_mapping(optimum, saved)
-    if saved["format"] > FORMAT_VERSION:
-        raise UsageError(f"this result has format {saved['format']}, which needs a newer qldsl")
-    q = _greedy(optimum, _entries(optimum, saved["q"])[1]) if isinstance(saved.get("q"), dict) else None
-    policy = next((saved[key] for key in ("chances", "policy") if isinstance(saved.get(key), dict)), None)
-    if policy is not None:
-        return _from_mapping(optimum, policy)._replace(q=q and q.q)
-    if q is None:
-        raise UsageError("this result holds no policy; save it with `--show policy` or `--show q`")
-    return q
-
-
-def _from_csv(optimum: Optimum, source: Source) -> Answer:
-    try:
-        answer = read_answer(
-            source.text, optimum.model.state_names[: optimum.model.n_listed], optimum.model.column_names
-        )
-    except Misread as error:
-        where = "" if error.span == WHOLE else f"line {source.position(error.span[0])[0]}: "
-        raise UsageError(where + error.message + f"; {error.hint}" * bool(error.hint)) from None
-    return _from_mapping(optimum, answer) if isinstance(answer, dict) else _from_labelled(optimum, answer)
-
-
-def _from_pandas(optimum: Optimum, given: Any) -> Answer:
+def _from_pandas(question: Question, given: Any) -> Answer:
     """By its labels. Only the numbering that pandas gives by itself stands for the world's own order."""
-    model, own = optimum.model, [str(label).lower() for label in getattr(given, "columns", ())]
+    model, own = question.model, [str(label).lower() for label in getattr(given, "columns", ())]
     if "state" in own and "state" not in model.column_names:
         given = given.set_index(given.columns[own.index("state")])
 
@@ -124,29 +123,34 @@ def _from_pandas(optimum: Optimum, given: Any) -> Answer:
     states = labels(given.index, model.state_names)
     if given.ndim == 2 and str(given.columns[0]).lower() in {"action", "best", "policy"} - set(model.column_names):
         given = given.iloc[:, 0]
+    if given.ndim == 2 and [str(label).lower() for label in given.columns] in (["value"], ["v"]):
+        return from_values(question, dict(zip(states, given.iloc[:, 0].tolist())))
     if given.ndim == 1:
-        _refuse_twice("state", states)
-        return _from_actions(optimum, states, given.astype(object).where(given.notna(), None).tolist())
+        refuse_twice("state", states)
+        return _from_actions(question, states, given.astype(object).where(given.notna(), None).tolist())
     try:
         rows = given.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError):
         raise UsageError("this table holds more than numbers; a column of actions must be called `action`") from None
-    return _from_labelled(optimum, Labelled(states, labels(given.columns, model.column_names), rows))
+    return from_labelled(question, Labelled(states, labels(given.columns, model.column_names), rows))
 
 
-def _from_labelled(optimum: Optimum, given: Labelled) -> Answer:
-    model = optimum.model
-    _differ("actions", model.column_names, given.actions, model.column_names)
-    _refuse_twice("state", given.states)
-    _refuse_twice("action", given.actions)
-    column = {name: index for index, name in enumerate(given.actions)}
+def from_labelled(question: Question, given: Labelled) -> Answer:
+    model = question.model
+    known = spellings(model.column_names)
+    actions = [found[0] if len(found := meant(name, known)) == 1 else name for name in given.actions]
+    _differ("actions", model.column_names, actions, model.column_names)
+    refuse_twice("state", given.states)
+    refuse_twice("action", actions)
+    column = {name: index for index, name in enumerate(actions)}
+    kept = [row for row, name in enumerate(given.states) if not question.is_wall(name)]
     table = np.full((model.n_states, len(column)), np.nan)
-    table[_states(optimum, given.states)] = np.reshape(given.rows, (-1, len(column)))
-    return _from_array(optimum, table[:, [column[name] for name in model.column_names]])
+    table[_states(question, [given.states[row] for row in kept])] = np.reshape(given.rows, (-1, len(column)))[kept]
+    return _from_array(question, table[:, [column[name] for name in model.column_names]])
 
 
-def _from_array(optimum: Optimum, given: Any) -> Answer:
-    model = optimum.model
+def _from_array(question: Question, given: Any) -> Answer:
+    model = question.model
     try:
         table = np.asarray(given)
     except ValueError:
@@ -156,28 +160,30 @@ def _from_array(optimum: Optimum, given: Any) -> Answer:
         table = np.concatenate([table, *[table[-1:]] * len(model.added_ends)])
     if table.shape == shape[:1]:
         actions = table.tolist()
-        if table.dtype.kind in "iu":
+        if table.dtype.kind in "iu" and not _are_values(question, dict(zip(model.state_names, actions))):
             actions = [None if i == -1 else model.column_names[i] if 0 <= i < shape[1] else str(i) for i in actions]
-        return _from_mapping(optimum, dict(zip(model.state_names, actions)))
+        return from_mapping(question, dict(zip(model.state_names, actions)))
     if table.shape != shape or table.dtype.kind not in "biuf":
         raise UsageError(
             f"this table is {' × '.join(map(str, table.shape)) or 'no array'}, and the world needs numbers for "
             f"{shape[0]} states ({listed(model.state_names)}) × {shape[1]} actions ({listed(model.column_names)})"
         )
     entries, whole = table[model.pair_state, model.pair_column].astype(float), np.nan_to_num(table.astype(float))
-    if not _are_chances(optimum, entries, model.pair_state) and _are_chances(
-        optimum, whole.ravel(), np.indices(shape)[0].ravel()
+    if not _are_chances(question, entries, model.pair_state) and _are_chances(
+        question, whole.ravel(), np.indices(shape)[0].ravel()
     ):
-        whole[model.pair_state, model.pair_column] = whole[~optimum.survey.valued] = 0
+        whole[model.pair_state, model.pair_column] = whole[~question.valued] = 0
         state, action = np.argwhere(whole)[0]
         lacking = f"{model.name(state)} has no action `{model.column_names[action]}`"
-        raise UsageError(f"these rows are chances, and {lacking} to give one to")
-    return _from_numbers(optimum, entries)
+        raise Illegal(f"these rows are chances, and {lacking} to give one to")
+    return _from_numbers(question, entries)
 
 
-def _from_actions(optimum: Optimum, states: list[str], actions: list[Any]) -> Answer:
+def _from_actions(question: Question, states: list[str], actions: list[Any]) -> Answer:
     """A whole number is an action's name if there is such an action, and otherwise its index."""
-    names, known = optimum.model.column_names, set(optimum.model.column_names)
+    names, known = question.model.column_names, set(question.model.column_names)
+    if _are_values(question, given := dict(zip(states, actions))):
+        return from_values(question, given)
 
     def named(action: Any) -> Any:
         if not isinstance(action, Real) or action % 1:
@@ -185,29 +191,62 @@ def _from_actions(optimum: Optimum, states: list[str], actions: list[Any]) -> An
         text = f"{action:.0f}"
         return names[int(text)] if text not in known and 0 <= int(text) < len(names) else text
 
-    return _from_mapping(optimum, dict(zip(states, map(named, actions))))
+    return from_mapping(question, dict(zip(states, map(named, actions))))
 
 
-def _from_mapping(optimum: Optimum, given: Mapping[Any, Any]) -> Answer:
-    taken, numbers = _entries(optimum, given)
+def from_mapping(question: Question, given: Mapping[Any, Any]) -> Answer:
+    if _are_values(question, given):
+        return from_values(question, given)
+    taken, numbers = _entries(question, given)
     if not any(isinstance(entry, Mapping) for entry in given.values()):
         return Answer(taken)
-    sure = normalised(optimum.model, taken)  # a state that names its action, beside others that give chances
-    if taken.any() and _are_chances(optimum, np.fmax(numbers, sure), optimum.model.pair_state):
+    sure = normalised(question.model, taken)  # a state that names its action, beside others that give chances
+    if taken.any() and _are_chances(question, np.fmax(numbers, sure), question.model.pair_state):
         numbers = np.fmax(numbers, sure)
-    answer = _from_numbers(optimum, numbers)
+    answer = _from_numbers(question, numbers)
     return answer if answer.q is None else answer._replace(weights=np.logical_or(answer.weights, taken))
 
 
-def _from_numbers(optimum: Optimum, entries: Floats) -> Answer:
-    if _are_chances(optimum, entries, optimum.model.pair_state):
-        return Answer(np.where(optimum.model.live, np.nan_to_num(entries).clip(0, 1), 0.0))
-    return _greedy(optimum, entries)
+def from_q(question: Question, given: Mapping[Any, Any]) -> Answer:
+    return _greedy(question, _entries(question, given)[1])
 
 
-def _are_chances(optimum: Optimum, entries: Floats, rows: Any) -> bool:
+def from_values(question: Question, given: Mapping[Any, Any]) -> Answer:
+    model, values = question.model, np.full(question.model.n_states, np.nan)
+    for state, value in _by_state(question, given):
+        values[state] = _number(value, f"the value of {model.state_names[state]}")
+    return Answer(np.zeros(model.n_pairs, bool), values=values, lists_actions=False)
+
+
+def _are_values(question: Question, given: Mapping[Any, Any]) -> bool:
+    """Whether they are numbers, and for the most part no action's name or index."""
+    if not all(entry is None or isinstance(entry, Real) for entry in given.values()):
+        return False
+    numbers = {state: _number(entry, "an entry") for state, entry in _by_state(question, given) if entry == entry}
+    if any(number % 1 for number in numbers.values()):
+        return True
+    known = {*spellings(question.model.column_names), *map(str, range(len(question.model.columns)))}
+    if 2 * sum(f"{number:.0f}" in known for number in numbers.values()) < len(numbers):
+        return True
+    return bool(numbers) and np.allclose(question.optimum.table.values[list(numbers)], list(numbers.values()))
+
+
+def _number(given: Any, what: str) -> float:
+    """NaN for none, and for infinity, which marks a missing action."""
+    if not isinstance(given, Real | None):
+        raise UsageError(f"{what} is not a number")
+    return float(given) if given is not None and given < 1e308 and -given < 1e308 else np.nan
+
+
+def _from_numbers(question: Question, entries: Floats) -> Answer:
+    if _are_chances(question, entries, question.model.pair_state):
+        return Answer(np.where(question.model.live, np.nan_to_num(entries).clip(0, 1), 0.0))
+    return _greedy(question, entries)
+
+
+def _are_chances(question: Question, entries: Floats, rows: Any) -> bool:
     """Whether each row that counts is in [0, 1] and sums to 1, as nearly as 0.33 three times does."""
-    counts = optimum.survey.valued
+    counts = question.valued
     entries, rows = np.nan_to_num(entries[counts[rows]]), rows[counts[rows]]
     if not len(entries) or entries.min() < 0 or entries.max() > 1:
         return False
@@ -216,47 +255,56 @@ def _are_chances(optimum: Optimum, entries: Floats, rows: Any) -> bool:
     return bool((np.abs(sums(rows, entries, len(counts)) - 1) <= slack)[counts].all())
 
 
-def _greedy(optimum: Optimum, q: Floats) -> Answer:
-    q = np.where(optimum.model.live, np.where(np.isfinite(q), q, np.nan), 0.0)
-    return Answer(ties(optimum.model, q)[1], q)
+def _greedy(question: Question, q: Floats) -> Answer:
+    q = np.where(question.model.live, np.where(np.isfinite(q), q, np.nan), 0.0)
+    return Answer(ties(question.model, q)[1], q, lists_actions=False)
 
 
-def _entries(optimum: Optimum, given: Mapping[Any, Any]) -> tuple[Mask, Floats]:
+def _entries(question: Question, given: Mapping[Any, Any]) -> tuple[Mask, Floats]:
     """The pairs that are listed, and the numbers that are given for pairs."""
-    model = optimum.model
+    model = question.model
     taken, numbers, names = np.zeros(model.n_pairs, bool), np.full(model.n_pairs, np.nan), model.pair_names()
-    for state, entry in zip(_states(optimum, given), given.values()):
-        if model.ends[state] or entry is None:
-            continue
+    known = cache(spellings)
+    for state, entry in _by_state(question, given):
         offered = {names[pair]: pair for pair in model.pairs(state)}
         if isinstance(entry, Mapping):
             for action, value in entry.items():
-                if value is not None and not isinstance(value, Real):
-                    raise UsageError(f"the Q value of `{action}` at {model.name(state)} is not a number")
-                numbers[_pair(model, state, offered, action)] = np.nan if value is None else value
+                number = _number(value, f"the Q value of `{action}` at {model.state_names[state]}")
+                numbers[_pairs(model, state, offered, known(tuple(offered)), action)] = number
         else:
             for action in entry if isinstance(entry, list | set) else [entry]:
-                taken[_pair(model, state, offered, action)] = True
+                taken[_pairs(model, state, offered, known(tuple(offered)), action)] = True
     return taken, numbers
 
 
-def _pair(model: Model, state: int, offered: dict[str, int], action: Any) -> int:
-    name = normal(str(action))
-    pair = offered.get(name, offered.get(name.replace(" ", "")))
-    if pair is None and model.doors_only and name == model.name(state):
-        pair = offered.get("stay")
-    if pair is None:
-        raise UsageError(f"{model.name(state)} has no action `{name}`, only {listed(list(offered))}")
-    return pair
+def _pairs(model: Model, state: int, offered: dict[str, int], known: dict[str, str], action: Any) -> list[int]:
+    text = (
+        f"{action:.0f}"
+        if isinstance(action, float) and action.is_integer() and str(action) not in known
+        else str(action)
+    )
+    names = [
+        "stay" if name == model.state_names[state] and name not in offered else name for name in meant(text, known)
+    ]
+    if not offered.keys() >= set(names):
+        raise Illegal(f"{model.name(state)} has no action `{text[:60]}`, only {listed(list(offered))}")
+    return [offered[name] for name in names]
 
 
-def _states(optimum: Optimum, names: Iterable[Any]) -> list[int]:
+def _by_state(question: Question, given: Mapping[Any, Any]) -> list[tuple[int, Any]]:
+    """The entries that say anything about a state that is no end."""
+    names = [name for name in given if not question.is_wall(str(name))]
+    entries = zip(_states(question, names), map(given.get, names))
+    return [(state, entry) for state, entry in entries if entry is not None and not question.model.ends[state]]
+
+
+def _states(question: Question, names: Iterable[Any]) -> list[int]:
     """Their numbers. Ends, and states that cannot finish, may be left out."""
-    model, found = optimum.model, []
+    model, found = question.model, []
     for name in map(str, names):
-        state = None if name in model.state_numbers else model.lookup(normal(name))
-        found.append(normal(name) if state is None else model.name(state))
-    _differ("states", model.state_names, found, model.names(np.flatnonzero(optimum.survey.valued)))
+        found.append(normal(name) if (state := question.state(name)) is None else model.state_names[state])
+    is_excused = question.may_be_partial and found and model.state_numbers.keys() >= set(found)
+    _differ("states", model.state_names, found, [] if is_excused else model.names(np.flatnonzero(question.valued)))
     return [model.state_numbers[name] for name in found]
 
 
@@ -270,6 +318,6 @@ def _differ(what: str, known: list[str], given: Sequence[str], needed: list[str]
         raise UsageError(f"this table's {what} differ from the world's: {'; '.join(faults)}")
 
 
-def _refuse_twice(what: str, names: Sequence[str]) -> None:
+def refuse_twice(what: str, names: Sequence[str]) -> None:
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise UsageError(f"the {what} {twice[0]} is in this table twice")

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from qldsl.report import ComparisonReport, Report, Rounds, Trace
+from qldsl.report import ComparisonReport, MarkSheet, Report, Rounds, Trace
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed
 
@@ -24,6 +24,7 @@ _RENDERERS: dict[type, dict[str, str]] = {
         "svg": "picture.svg.rounds",
         "html": "page.page.rounds",
     },
+    MarkSheet: {"text": "text.marks.marks", "csv": "data.csv.marks"},
     Trace: {"text": "text.experiments.trace", "json": "data.json.trace", "csv": "data.csv.trace"},
     ComparisonReport: {
         "text": "text.experiments.comparison",
@@ -39,7 +40,7 @@ def formats(kind: type) -> list[str]:
     return list(_RENDERERS[kind])
 
 
-def render(found: Report | Trace | ComparisonReport, format: str) -> str:
+def render(found: Report | MarkSheet | Trace | ComparisonReport, format: str) -> str:
     renderers = _RENDERERS[type(found)]
     if format not in renderers:
         raise UsageError(f"there is no format `{format}` for this; use {listed(list(renderers), most=9, joint='or')}")

@@ -12,6 +12,7 @@ from qldsl.formats.read.sheet import Row, Sheet, label
 from qldsl.support.words import inert, listed
 
 _POLICY_HEADER = re.compile(r'^"?state"? *([,;\t]) *"?(best|action|policy)"? *(\1.*)?$', re.IGNORECASE | re.MULTILINE)
+_LONG_HEADER = re.compile(r'(?im)^"?state"? *([,;\t]) *"?action"? *\1 *"?(q|q.?value|value)"? *$')
 
 
 class Labelled(NamedTuple):
@@ -20,11 +21,18 @@ class Labelled(NamedTuple):
     rows: Any
 
 
-def read_answer(text: str, states: Sequence[str], actions: Sequence[str]) -> Labelled | dict[str, list[str]]:
-    """A table of numbers, whose missing labels are the world's; or for each state, the actions listed."""
+def read_answer(text: str, states: Sequence[str], actions: Sequence[str]) -> Labelled | dict[str, Any]:
+    """A table of numbers, whose missing labels are the world's; or for each state, the actions or numbers listed."""
     with suppress(csv.Error, ValueError, KeyError):
         return _as_written(text, states, actions)
     known, header = {*states, *actions}, _POLICY_HEADER.search(text)
+    if long := _LONG_HEADER.search(text):
+        sheet, table = Sheet(text[long.end() :], long[1]), dict[str, Any]()
+        _check_widths(rows := [row._replace(offset=row.offset + long.end()) for row in sheet.rows if row.extent], 3)
+        for row in rows:
+            state, action = (_name(sheet, cell, known) for cell in row.cells[:2])
+            table.setdefault(state, {})[action] = sheet.numbers(row, [2])[0]
+        return table
     if header and not (header[2] in actions and header[0].count(header[1]) >= len(actions)):
         sheet = Sheet(text[header.end() :], header[1])
         return {

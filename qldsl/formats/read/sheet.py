@@ -18,6 +18,7 @@ _SEPARATORS = "\t;,| "
 _SAMPLE = 20_000
 _EMPTY = {"", "-", "–", "—", "·", "na", "n/a", "#n/a", "nan", "null", "none", "-inf", "-infinity", "-∞"}
 _FIGURE = re.compile(r"[-+]?(\d[\d.,]{0,400}|[.,]\d{1,400})(e[-+]?\d{1,4})?")
+_ONE_FIGURE = re.compile(r"[^.,?]*(([.,])\d{3}(\2\d{3})*)?([.,][^.,]*)?")
 _PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _WHOLE = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?e\+0\d")
@@ -114,6 +115,11 @@ class Sheet:
         thousands, decimal = re.sub("[.,]", "", figure), figure.replace(",", ".") + "0"
         message = f"`{figure}` may have a decimal mark, or a mark between thousands"
         raise Misread(message, f"write {thousands} or {decimal}")
+
+
+def is_figure(cell: str) -> bool:
+    """Whether it is one number, which `1,0,0` is not."""
+    return bool(_ONE_FIGURE.fullmatch(_figure(cell) or "?"))
 
 
 def label(cell: str) -> str:

@@ -9,10 +9,12 @@ from operator import attrgetter
 import numpy as np
 
 from qldsl.render.tables import action_texts, best_actions, by_pair, matrix, numerals, verdict_fields
-from qldsl.report import ComparisonReport, Estimate, Report, Rounds, Trace
+from qldsl.report import ComparisonReport, Estimate, MarkSheet, Report, Rounds, Trace
 from qldsl.support.words import inert
 
 Rows = Iterable[Sequence[object]]
+_MOST_MISSES = 500
+"""A spreadsheet's cell holds 32,767 characters."""
 
 
 def write(*tables: Rows) -> str:
@@ -46,6 +48,14 @@ def rounds(report: Rounds) -> str:
 def _policy_cells(report: Report) -> list[str]:
     texts = action_texts(report, np.arange(report.model.n_states), _list)
     return list(map(inert, texts)) if report.table.is_mixed else texts
+
+
+def marks(sheet: MarkSheet) -> str:
+    rows: list[Sequence[object]] = [("submission", "result", "holds", "right", "total", "loss", "wrong", "note")]
+    for mark in sheet.marks:
+        score = (mark.right, mark.total) if mark.holds else (None, None)
+        rows.append((mark.name, mark.result, mark.holds, *score, mark.loss, mark.misses(_MOST_MISSES), mark.note))
+    return write(map(_cells, rows))
 
 
 def trace(trace: Trace) -> str:
