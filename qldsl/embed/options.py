@@ -48,7 +48,9 @@ class Options:
     @property
     def overrides(self) -> Overrides:
         usual = keywords.overrides(self.params, self.get("discount"), self.get("from"), self.get("to"))
-        given = (None if name in self.extra else self.get(name) for name in ("missing", "as", "legend", "both-ways"))
+        given: Iterator[Any] = (
+            None if name in self.extra else self.get(name) for name in ("missing", "as", "legend", "both-ways")
+        )
         return usual._replace(reading=reading(*given))
 
     @property

@@ -14,9 +14,9 @@ import numpy as np
 from qldsl.experiment import answers
 from qldsl.experiment.answers import Answer, Question
 from qldsl.formats.read import binary
-from qldsl.formats.read.answer_csv import Labelled, read_answer
+from qldsl.formats.read.answer_csv import Labelled, read_answer, split_columns, with_whole_names, without_numbering
 from qldsl.formats.read.answer_list import Listing, read_bare, read_labelled
-from qldsl.formats.read.answer_map import read_map
+from qldsl.formats.read.answer_map import read_map, read_number_grid
 from qldsl.formats.read.answer_words import spellings
 from qldsl.formats.read.reading import WHOLE, Misread
 from qldsl.formats.read.sheet import Sheet, is_figure
@@ -26,7 +26,8 @@ from qldsl.source.files import Files, Unreadable
 from qldsl.support.errors import UsageError
 from qldsl.support.words import counted, normal
 
-_SECTION = re.compile(r"(Policy|Values)((?: with | to ).*)?\n|(Policy|Values|Q)  +\S|state,")
+_SECTION = re.compile(r"(Policy|Values)(?:: the index of .*|((?: with | to ).*))?\n|(Policy|Values|Q)  +\S|state,")
+_HEADING = re.compile(r"(?im)^(?:optimal )?(?:(policy)|values?(?: function)?|utilities):? *$")
 _NOTHING = re.compile(r"(?i)|[-–—·?×#]|nan|none|null|cannot finish|\((goal|trap|out of time|cannot finish)\)")
 
 
@@ -119,6 +120,9 @@ def _from_json(question: Question, text: str) -> Answer | None:
 def _from_sections(question: Question, text: str) -> Answer | None:
     """Values, a policy and Q under their headings, as qldsl prints them. What else is there is passed over."""
     model, found = question.model, []
+    if columns := split_columns(text):
+        return _merged([_from_text(question, each) for each in columns])
+    text = _HEADING.sub(lambda heading: "Policy" if heading[1] else "Values", text)
     blocks = [(head, block) for block in re.split(r"\n *\n", text) if (head := _SECTION.match(block.lstrip("\n")))]
     if len(blocks) < 2 and all(head[0] == "state," for head, _ in blocks):
         return None
@@ -129,11 +133,11 @@ def _from_sections(question: Question, text: str) -> Answer | None:
         layer = layers.get(head[2] or "")
         if head[1] and layer is not None and not question.valued[model.layer_states(layer)].any():
             continue
-        if head[1] and (drawn := _map(question, body, layer, head[1] == "Values")):
+        if head[1] and (drawn := read_number_grid(body) or _map(question, body, layer, head[1] == "Values")):
             cells[head[1]] |= drawn
         elif head[3] in ("Policy", "Values"):
             cells[head[3]] |= dict(re.findall(r"(?m)^(.+?)  +(\S.*)$", body))
-        elif head[2] or "\\" in body.partition("\n")[0] or body.split()[1:2] == ["+0"]:
+        elif head[2]:
             raise UsageError(f"the map under `{head[0].strip()}` cannot be read; save it with `--format csv`")
         else:
             found.append(_printed_q(question, block) if head[3] else _from_text(question, body if head[1] else block))
@@ -176,14 +180,17 @@ def _map(question: Question, text: str, layer: int | None, has_values: bool) -> 
 def _from_text(question: Question, text: str) -> Answer:
     model = question.model
     states, grid = model.state_names[: model.n_listed], model.layout.grid
+    text = re.sub(r"(?s)^\s*(?:np\.)?array\((.*\])[^]]*$", r"\1", text)
     names_cells = len(re.findall(r"(?m)^\W*\(-?\d+, ?-?\d+\)", text[:10_000])) > 1
     if not names_cells and (drawn := _map(question, text, int(model.state_layer[model.starts[0]]), False)):
         return _from_listing(question, Listing([*drawn], [*drawn.values()]), True)
-    text = _with_whole_names(text) if grid.width else text
+    text = without_numbering(with_whole_names(text) if grid.width else text, states, model.column_names)
     try:
         table = read_answer(text, states, model.column_names)
     except Misread as error:
         table, fault = None, error
+    else:
+        fault = Misread("this table has no numbers")
     if isinstance(table, dict):
         return answers.from_mapping(question, table)
     orders = [states, model.names(np.flatnonzero(~model.ends)), model.layout.names(np.arange(model.layout.n_places))]
@@ -194,7 +201,7 @@ def _from_text(question: Question, text: str) -> Answer:
         )
     if listing and (listing.heading or 2 * len(listing.cells) >= len(orders[1]) or not is_figure(listing.cells[0])):
         return _from_listing(question, listing, False)
-    if table is not None:
+    if table is not None and np.size(table.rows) and not np.isnan(table.rows).all():
         return answers.from_labelled(question, table)
     is_like_a_map = grid.width and text.strip().count("\n") < min(grid.height + 3, len(states) - 1)
     if text.strip() and (is_like_a_map or not re.search(r"\d", text)):
@@ -209,14 +216,6 @@ def _is_surely_q(question: Question, table: Labelled) -> bool:
     if table.actions is actions:
         return len(actions) > 2
     return len(table.actions) == len(actions) and set(table.actions) <= spellings(actions).keys()
-
-
-def _with_whole_names(text: str) -> str:
-    """A cell's name as one field, where it was typed without quotes or in columns `x` and `y`."""
-    if header := re.search(r'(?im)^"?x"? *([,;\t]) *"?y"?(?= *\1)', text):
-        rows = re.sub(rf"(?m)^ *(-?\d+) *{header[1]} *(-?\d+)", r'"(\1,\2)"', text[header.end() :])
-        return text[: header.start()] + "state" + rows
-    return re.sub(r"(?m)^ *\((-?\d+), *(-?\d+)\)(?= *[,\t;]| +[-\d])", r'"(\1,\2)"', text)
 
 
 def _from_listing(question: Question, listing: Listing, is_map: bool) -> Answer:

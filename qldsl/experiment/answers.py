@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -40,8 +40,13 @@ class Question(NamedTuple):
         return self.optimum.survey.valued
 
     def state(self, name: str) -> int | None:
-        found = self.model.state_numbers.get(name)
-        return self.model.lookup(normal(name)) if found is None else found
+        model = self.model
+        if (found := model.state_numbers.get(name)) is not None:
+            return found
+        if model.layout.is_placeless and len(model.layers.variables) == 1 and "=" not in name:
+            name = f"{model.layers.variables[0].name}={name}"
+        found = model.lookup(normal(name))
+        return model.state_numbers.get(name.lower()) if found is None else found
 
     def is_wall(self, name: str) -> bool:
         """Or any other cell that is no state. People list those too."""
@@ -235,7 +240,7 @@ def _number(given: Any, what: str) -> float:
     """NaN for none, and for infinity, which marks a missing action."""
     if not isinstance(given, Real | None):
         raise UsageError(f"{what} is not a number")
-    return float(given) if given is not None and given < 1e308 and -given < 1e308 else np.nan
+    return float(given) if given is not None and abs(cast(float, given)) < 1e308 else np.nan
 
 
 def _from_numbers(question: Question, entries: Floats) -> Answer:

@@ -95,6 +95,8 @@ def test_values_as_people_write_them(mark, name):
         ("0,4\n1,5\n2,3\n3,1\n4,5", "actions"),
         ("My answer\n0 -> 4\n1 -> 5\n2 -> 3\n3 -> 1 or 4\n4 -> 5\nchecked it twice", "actions"),
         ("0,4\n1,5\n2,3\n3,1,4\n4,5", "actions"),
+        ("[4, 5, 3, 1, 5, 5]", "actions"),
+        ("state,value,action\n0,80,4\n1,100,5\n2,64,3\n3,80,1\n4,100,5", "values, actions"),
         ("4 5 3 4 5", "actions"),
         ("0,80\n1,100\n2,64\n3,80\n4,100\n5,0", "values"),
         ("room;V\n0;80,0\n1;100\n2;64\n3;80\n4;100", "values"),
@@ -115,6 +117,29 @@ def test_qldsls_own_output_is_right(mark, path):
     for format, show in [*shows, ("text", "values,policy,path"), ("text", "q")]:
         found = mark(exact.render(format, show), w)
         assert (found.result, found.note, found.right) == ("right", "", found.total), (format, show)
+
+
+@pytest.mark.parametrize("name", ["house", "gambler", "car-rental", "thin-walls"])
+def test_what_solve_prints_by_default_is_right(mark, name):
+    assert mark(str(gallery(name).solve()), name).result == "right"
+
+
+def test_what_numpy_and_pandas_print(mark):
+    lake = gallery("frozen-lake")
+    Q, V = lake.solve().Q, lake.solve().V
+    frames = [pd.DataFrame(Q), pd.Series(V), pd.DataFrame({"state": lake.states, "V": V})]
+    for text in (str(Q), str(V), repr(Q), repr(V.reshape(4, 4)), *(frame.to_csv() for frame in frames)):
+        assert mark(text, lake).result == "right", text
+
+
+def test_states_and_actions_by_shorter_names(mark):
+    assert mark("High: Search\nLow: Recharge", "recycling-robot").result == "right"
+    bold = "capital,stake\n" + "\n".join(f"{cash},{min(cash, 100 - cash)}" for cash in range(1, 100))
+    assert mark(bold, "gambler")[1:4] == ("right", "actions", 99)
+
+
+def test_values_and_a_policy_in_one_file_are_both_marked(mark):
+    assert mark(f"Utilities:\n{VALUES['map']}\n\nOptimal policy:\n{ARROWS}")[1:4] == ("right", "values, actions", 18)
 
 
 @pytest.mark.parametrize("tie", ["↑←", "^<", "NW", "N/W", "up/left", '"U, L"'])
@@ -210,6 +235,7 @@ def test_answers_from_python():
         (LISTS["typed"] + "\n(9, 9): N", "unreadable", "the world has no (9, 9)"),
         (LISTS["typed"] + "\n(1, 1): S", "unreadable", "twice"),
         (VALUES["map"].replace("0.651", "high"), "unreadable", "`high` is not a number"),
+        ("Sorry, I ran out of time.", "unreadable", "this is not a map"),
         ("", "unreadable", "empty"),
         (b"\x89PNG\0", "unreadable", "not text"),
         ('{"(1,1)": ', "unreadable", "not valid JSON"),

@@ -11,7 +11,7 @@ import pytest
 
 import qldsl
 from tests.render.pictures import texts
-from tests.support import HOUSE, LIGHT, WORLDS, cli, gallery, hard, world
+from tests.support import HOUSE, LIGHT, ROOT, WORLDS, cli, gallery, hard, world
 
 CORNERS = WORLDS / "corners.world"
 STUBBORN = "grid 4x3; goal (3,0); slip 0.2; discount 1; policy stubborn {; left; }"
@@ -126,6 +126,11 @@ def test_a_strip_in_each_format(tmp_path):
     assert "value: -22" in drawn
     strip("-o", tmp_path / "strip.json")
     assert gallery("corners").evaluate(tmp_path / "strip.json").verdict.optimal
+
+
+def test_the_strip_in_the_docs_is_current():
+    strip = gallery("corners").solve(policy="random", iterations="0..3,10,inf").render("svg")
+    assert (ROOT / "docs" / "images" / "rounds.svg").read_text("utf-8") == strip
 
 
 def test_names_stay_text():

@@ -13,6 +13,7 @@ from qldsl.support.words import inert, listed
 
 _POLICY_HEADER = re.compile(r'^"?state"? *([,;\t]) *"?(best|action|policy)"? *(\1.*)?$', re.IGNORECASE | re.MULTILINE)
 _LONG_HEADER = re.compile(r'(?im)^"?state"? *([,;\t]) *"?action"? *\1 *"?(q|q.?value|value)"? *$')
+_BOTH_HEADER = re.compile(r"(?i)state([,;\t]) *((v|value)\1 *(action|policy)|(action|policy)\1 *v) *\n")
 
 
 class Labelled(NamedTuple):
@@ -41,6 +42,36 @@ def read_answer(text: str, states: Sequence[str], actions: Sequence[str]) -> Lab
             if row.extent
         }
     return _table(Sheet(text), states, actions)
+
+
+def with_whole_names(text: str) -> str:
+    """A cell's name as one field, where it was typed without quotes or in columns `x` and `y`."""
+    if header := re.search(r'(?im)^"?x"? *([,;\t]) *"?y"?(?= *\1)', text):
+        rows = re.sub(rf"(?m)^ *(-?\d+) *{header[1]} *(-?\d+)", r'"(\1,\2)"', text[header.end() :])
+        return text[: header.start()] + "state" + rows
+    return re.sub(r"(?m)^ *\((-?\d+), *(-?\d+)\)(?= *[,\t;]| +[-\d])", r'"(\1,\2)"', text)
+
+
+def without_numbering(text: str, states: Sequence[str], actions: Sequence[str]) -> str:
+    """Less the row and column numbers that pandas adds, which stand for the world's own order."""
+    lines = text.strip("\n").split("\n")
+    header, body = lines[: -len(states)], lines[-len(states) :]
+    if len(header) > 1 or len(body) < max(len(states), 2) or "0" in states:
+        return text
+    if not all(line.startswith(f"{number},") for number, line in enumerate(body)):
+        return text
+    numberings = ([str(number) for number in range(size)] for size in (1, len(actions)))
+    if header and "0" not in actions and header[0].split(",")[1:] in numberings:
+        header = []
+    return "\n".join(line.partition(",")[2] or "·" for line in header + body)
+
+
+def split_columns(text: str) -> list[str]:
+    """A table with a column of values beside one of actions, as two tables. Empty for any other text."""
+    if not (header := _BOTH_HEADER.match(text)):
+        return []
+    rows = [[*row.cells, "", ""] for row in Sheet(text, header[1]).rows if row.extent]
+    return ["\n".join(f"{row[0]}\t{row[column]}" for row in rows) for column in (1, 2)]
 
 
 def _as_written(text: str, states: Sequence[str], actions: Sequence[str]) -> Labelled | dict[str, list[str]]:

@@ -32,7 +32,7 @@ def read_labelled(text: str, is_state: Callable[[str], bool]) -> Listing | None:
     tables = [
         line for line, pair in zip(lines, sample) if pair and _is_row(pair[1], line.count(",") - pair[0].count(","))
     ]
-    if 2 * len(found) < len(sample) or 2 * len(tables) >= len(found):
+    if 2 * len(found) < len(sample) or 2 * len(tables) >= sum(bool(cell) for _, cell, _ in found):
         return None
     first = sample.index(found[0])
     pairs = [_pair(line, is_state) or _stray(line) for line in lines[first:]]
@@ -64,6 +64,7 @@ def _stray(line: str) -> tuple[str, str, str] | None:
 
 def read_bare(text: str, orders: Sequence[Sequence[str]]) -> Listing | None:
     """One row or one column, as long as one of these lists of states."""
+    text = text.replace("\n", " ") if re.match(r"\s*\[(?!\s*\[)", text) else text  # NumPy wraps a long row
     lines = [line for raw in text.split("\n") if (line := re.sub(r"[][]", "", raw).strip(" \t,;"))]
     heading = lines.pop(0) if lines and (_VALUES.fullmatch(lines[0]) or _ACTIONS.fullmatch(lines[0])) else ""
     ways = [lines] if len(lines) != 1 else [Sheet(lines[0], each).rows[0].cells for each in "\t;, "] + [list(lines[0])]

@@ -75,6 +75,22 @@ def read_map(text: str, model: Model, layer: int, asked: Mask) -> dict[int, str]
     return {state: best[cell] for state, cell in zip(states.tolist(), cells.tolist())} if best else {}
 
 
+def read_number_grid(text: str) -> dict[str, str]:
+    """The cells, by state, of the grid that qldsl prints for a world of numbers. Its columns are set right."""
+    header, *lines = text.split("\n")
+    if not (axes := re.match(r" *(\S+) (?:\\ (\S+)|(?= *\+0 ))", header)):
+        return {}
+    heads = {found.end(): found[0] for found in re.finditer(r"\S+", header) if _INTEGER.fullmatch(found[0].lstrip("+"))}
+    others = "".join(f", {found}" for found in re.findall(r"[( ]with (.*?); `--from`", text))
+    cells = {}
+    for side, *row in filter(None, (list(re.finditer(r"\S+", line)) for line in lines)):
+        for cell in (cell for cell in row if _INTEGER.fullmatch(side[0]) and cell.end() in heads):
+            head = heads[cell.end()]
+            name = f"{axes[1]}={side[0]}, {axes[2]}={head}" if axes[2] else f"{axes[1]}={int(side[0]) + int(head)}"
+            cells[name + others] = cell[0].rstrip("*")
+    return cells
+
+
 def _readings(
     lines: list[str],
     world: list[_Line],
