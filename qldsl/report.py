@@ -1,13 +1,16 @@
 """What a command found, ready to be rendered."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask
+from qldsl.support.words import figure
 
 SECTIONS = ("r", "allowed", "q", "values", "policy", "path", "verdict")
+CHANGING = ("q", "values", "policy")
+"""The sections that each round of a solver has for itself."""
 FORMAT_VERSION = 1
 
 
@@ -139,6 +142,33 @@ class Report:
         return list(dict.fromkeys(self.model.state_layer[self.paths[0].state_numbers].tolist()))
 
 
+class Round(NamedTuple):
+    """A solver's table after so many rounds, or at infinity, where they lead."""
+
+    number: float
+    table: Table
+    note: str
+
+    @property
+    def name(self) -> str:
+        return "∞" if self.number == float("inf") else f"{self.number:,}"
+
+    @property
+    def caption(self) -> str:
+        return f"Round {self.name}: {self.note}"
+
+
+@dataclass(eq=False, repr=False)
+class Rounds(Report):
+    """The report of the last of several rounds, whose path picks the layers for them all."""
+
+    rounds: list[Round] = field(default_factory=list)
+
+    @property
+    def each(self) -> list[Report]:
+        return [replace(self, table=each.table) for each in self.rounds]
+
+
 class Update(NamedTuple):
     """One change of an entry: new = (1 − rate) × old + rate × (reward + discount^span × ahead).
 
@@ -183,6 +213,49 @@ class Trace(NamedTuple):
         """Those of an Update that this method fills."""
         unused = [name for name in Update._field_defaults if all(getattr(u, name) is None for u in self.updates)]
         return [name for name in Update._fields if name not in unused]
+
+
+class Miss(NamedTuple):
+    """An entry of someone's answer, beside the right one: a number, or a state's actions."""
+
+    state: str
+    action: str | None
+    """Only for an entry of Q."""
+    given: float | list[str] | None
+    """None if it was left blank."""
+    right: float | list[str]
+
+    def __str__(self) -> str:
+        def said(entry: float | list[str] | None, joint: str) -> str:
+            return "blank" if entry is None else joint.join(entry) if isinstance(entry, list) else figure(entry)
+
+        place = self.state if isinstance(self.right, list) else f"V[{self.state}]"
+        place = place if self.action is None else f"Q[{self.state}, {self.action}]"
+        return f"{place} is {said(self.given, ' and ')}, not {said(self.right, ' or ')}"
+
+
+class Mark(NamedTuple):
+    name: str
+    result: str
+    """`right`, `wrong`, `incomplete`, `illegal` or `unreadable`."""
+    holds: str = ""
+    """What the answer was read as: Q, values, actions, or several of them."""
+    right: int = 0
+    total: int = 0
+    loss: float | None = None
+    wrong: Sequence[Miss] = ()
+    """The blanks come last."""
+    note: str = ""
+
+    def misses(self, most: int) -> str:
+        more = len(self.wrong) - most
+        return "; ".join([*map(str, self.wrong[:most]), *[f"and {more:,} more"] * (more > 0)])
+
+
+class MarkSheet(NamedTuple):
+    model: Model
+    within: str
+    marks: list[Mark]
 
 
 class Estimate(NamedTuple):
@@ -230,9 +303,41 @@ class Summary(NamedTuple):
         return "optimal", "loss", "updates_to_policy", "updates_to_table", "reward"
 
 
+class Line(NamedTuple):
+    """A learner's curve in a plot. `runs` counts those that have a figure at each point."""
+
+    learner: str
+    varied: dict[str, float | str]
+    x: list[float | str]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+    runs: list[int]
+
+
+class Plotted(NamedTuple):
+    """One measure that was asked for."""
+
+    measure: str
+    title: str
+    how: str
+    """Says so, if a point stands for more than its own episode or step."""
+    x_name: str
+    lines: list[Line]
+    wholes: list[Estimate]
+    """For each cell: of the figure that sums up a whole run."""
+    is_against: bool
+    """The x axis is something that was varied."""
+    is_share: bool
+    is_log: bool
+    worse: int
+    """1 if high figures are bad, and -1 if low ones are."""
+
+
 class ComparisonReport(NamedTuple):
     model: Model
     seeds: int
     cells: list[Summary]
     models: list[Model]
     """Each cell's own."""
+    plots: Sequence[Plotted] = ()

@@ -47,8 +47,8 @@ class Axes:
 
     def panel(self, marks: set[str]) -> Panel:
         group, board, height = Element("g"), self.board, _TOP + self.height + _BELOW
-        label(board, shortened(self.title), 0, -12, 12, font_weight="bold")
-        label(board, shortened(self.x_name), self.width / 2, self.height + 27, 12, text_anchor="middle")
+        label(board, shortened(self.title, 70), 0, -12, 12, font_weight="bold")
+        label(board, shortened(self.x_name, 70), self.width / 2, self.height + 27, 12, text_anchor="middle")
         if self.y_name:
             upright = shapes.moved(board, 7 - self._left, self.height / 2, "rotate(-90)")
             label(upright, shortened(self.y_name), 0, 0, 12, text_anchor="middle")
@@ -68,12 +68,27 @@ def padded(low: float, high: float) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def round_ticks(low: float, high: float, is_whole: bool) -> list[tuple[float, str]]:
+def log_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """For an axis whose places are logarithms to base 10, as `low` and `high` are."""
+    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / 7) or 1)
+    numbers = [each * 10.0**power for power in powers for each in ((1, 2, 5) if high - low < 2 else (1,))]
+    return [(math.log10(n), tick_text(n)) for n in numbers if low <= math.log10(n) <= high]
+
+
+def tick_text(number: float) -> str:
+    """As short as 20k or 1.5M."""
+    for size, letter in ((1e12, ""), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(number) >= max(size, 1e4):
+            return figure(number / size, 10) + letter if letter else f"{number:.6g}"
+    return figure(number, 10)
+
+
+def round_ticks(low: float, high: float, is_whole: bool, most: int = 6) -> list[tuple[float, str]]:
     """A few round numbers within the range."""
     if high - low <= 1e-9 * abs(high):
         return [(low, brief(low))]
-    unit = 10.0 ** math.floor(math.log10((high - low) / 6))
-    step = max(next(unit * each for each in (1, 2, 5, 10) if (high - low) / (unit * each) <= 6), is_whole)
+    unit = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = max(next(unit * each for each in (1, 2, 5, 10) if (high - low) / (unit * each) <= most), is_whole)
     return [
         (n * step, figure(n * step, 10))
         for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)

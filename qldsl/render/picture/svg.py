@@ -18,7 +18,7 @@ from qldsl.render.picture.scene import Scene, brief
 from qldsl.render.picture.shapes import FONT, Panel, add, card, label, shortened, text_width
 from qldsl.render.slices import has_numbers
 from qldsl.render.text import sections as text
-from qldsl.report import Report, Table
+from qldsl.report import Report, Round, Rounds, Table
 from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted, figure, printable
@@ -26,11 +26,15 @@ from qldsl.support.words import counted, figure, printable
 MOST_LAYERS = 24
 MOST_CELLS, MOST_ACROSS = 4_000, 50
 """Past so many cells in all, or so many along a side, a cell is a pixel."""
-_PAGE, _NARROWEST, _PAD, _GAP = 900, 340, 16, 16
+_PAGE, _STRIP, _NARROWEST, _PAD, _GAP = 900, 1_000, 340, 16, 16
 
 
 def report(report: Report) -> str:
     return Picture(report).svg(report.table) + "\n"
+
+
+def rounds(report: Rounds) -> str:
+    return Picture(report).strip(report.rounds) + "\n"
 
 
 class Picture:
@@ -54,24 +58,36 @@ class Picture:
 
     def svg(self, table: Table, *, is_final: bool = True) -> str:
         """The path and the verdict belong to the final table alone."""
+        return self._card(_page(self._panels(table, with_path=is_final and self.scene.shows("path"))), is_final)
+
+    def strip(self, rounds: Sequence[Round]) -> str:
+        """A solver's rounds, in one scale of colours. The path belongs to the last."""
+        scene, blocks = self.scene, []
+        scene.tables = [each.table for each in rounds]
+        for each in rounds:
+            panels = _page(self._panels(each.table, with_path=each is rounds[-1] and scene.shows("path")))
+            width = max(panels.width, 120)
+            name = paragraph(f"Round {each.name}", 13, width, font_weight="bold")
+            blocks.append(flow([name, panels, paragraph(each.note, 11.5, width)], 0, 3))
+        return self._card(flow(blocks, max(_STRIP, blocks[0].width), 1.5 * _GAP), is_final=True)
+
+    def _card(self, body: Panel, is_final: bool) -> str:
         scene = self.scene
-        spend(self.cells * (prices.PIXEL if self.is_bitmap else prices.DRAWN_CELL))
-        spend(len(self.chart.states) * prices.DRAWN_CELL if self.chart else 0)
-        panels = self._panels(table, with_path=is_final and scene.shows("path"))
-        body = _flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
         width = max(body.width, _NARROWEST)
         title = shortened(scene.model.title, 100)
         method = f"Discount {figure(scene.model.discount, 15)}. {scene.report.method[0]}."
-        heading = _flow([_paragraph(title, 17, width, font_weight="bold"), _paragraph(method, 11.5, width)], 0, 2)
-        notes = [_paragraph(note, 11.5, width) for note in self._notes(is_final)]
-        parts = [*[heading] * self.has_heading, body, _flow(self._key(body.marks), width, 14, 6), *notes]
-        whole = _flow([part for part in parts if part.height], 0, 10)
+        heading = flow([paragraph(title, 17, width, font_weight="bold"), paragraph(method, 11.5, width)], 0, 2)
+        notes = [paragraph(note, 11.5, width) for note in self._notes(is_final)]
+        parts = [*[heading] * self.has_heading, body, flow(self._key(body.marks), width, 14, 6), *notes]
+        whole = flow([part for part in parts if part.height], 0, 10)
         root = card(round(width + 2 * _PAD), round(whole.height + 2 * _PAD), title, self._description(is_final))
         shapes.moved(root, _PAD, _PAD, font_family=FONT, fill=palette.INK).append(whole.group)
         return tostring(root, "unicode")
 
     def _panels(self, table: Table, with_path: bool) -> list[Panel]:
+        spend(self.cells * (prices.PIXEL if self.is_bitmap else prices.DRAWN_CELL))
         if self.chart:
+            spend(len(self.chart.states) * prices.DRAWN_CELL)
             return self.chart.panels(table)
         scene, panels = self.scene, []
         has_plain = not self.has_wedges or scene.shows("policy") or scene.shows("values")
@@ -135,7 +151,11 @@ class Picture:
         return ". ".join(shortened(line.rstrip("."), 1000) for line in lines) + "."
 
 
-def _flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | None = None) -> Panel:
+def _page(panels: Sequence[Panel]) -> Panel:
+    return flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
+
+
+def flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | None = None) -> Panel:
     """Panels side by side, on as many lines as it takes."""
     group = Element("g")
     x = y = right = bottom = 0.0
@@ -148,7 +168,7 @@ def _flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | N
     return Panel(group, right, bottom, frozenset().union(*(panel.marks for panel in panels)))
 
 
-def _paragraph(words: str, size: float, width: float, **style: str) -> Panel:
+def paragraph(words: str, size: float, width: float, **style: str) -> Panel:
     group = Element("g", {} if style else {"fill": palette.FAINT})
     words = printable(words)
     lines = textwrap.wrap(words, max(int(len(words) * width / (text_width(words, size) or 1)), 1))
@@ -160,8 +180,8 @@ def _paragraph(words: str, size: float, width: float, **style: str) -> Panel:
 def _captioned(panel: Panel, caption: str) -> Panel:
     if not caption:
         return panel
-    words = _paragraph(shortened(caption, 200), 12, max(panel.width, 120), font_weight="bold")
-    return _flow([words, panel], 0, 2)
+    words = paragraph(shortened(caption, 200), 12, max(panel.width, 120), font_weight="bold")
+    return flow([words, panel], 0, 2)
 
 
 def _ramp(name: str, scale: Scale) -> Panel:
