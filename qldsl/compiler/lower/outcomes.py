@@ -97,11 +97,12 @@ class _Locks:
         return tables
 
     def less_barred(self, table: OutcomeTable) -> OutcomeTable:
-        """Without the actions that could lead into a locked place from elsewhere."""
-        if not self._locked.any() or not len(table.source):
+        """Without the actions that could lead into a removed room, or into a locked place from elsewhere."""
+        layout = self.space.plan.layout
+        if not (self._locked.any() or layout.obstacles[: layout.rooms.count].any()) or not len(table.source):
             return table
         state = np.repeat(table.source, table.size)
-        is_barred = self._locked[self._group[state // self._stride], table.landing]
+        is_barred = self._locked[self._group[state // self._stride], table.landing] | layout.obstacles[table.landing]
         is_barred &= table.landing != self.space.places[state % len(self.space.places)]
         return table.take(np.flatnonzero(~np.logical_or.reduceat(is_barred, offsets(table.size)[:-1])))
 

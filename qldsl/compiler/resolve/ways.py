@@ -222,21 +222,10 @@ class WaysReader:
                 self.graph.remove_edges_from([edge for edge in doors if self.rules[edge[2]].action is None])
 
     def _remove_rooms(self) -> None:
-        """With each goes every door and action that could lead there."""
-        is_gone, graph = self.layout.obstacles, self.graph
-        rooms = np.flatnonzero(is_gone[: self.layout.rooms.count]).tolist()
-        if not rooms:
-            return
-        actions = {
-            (source, rule)
-            for source, _, rule in graph.in_edges(rooms, keys=True)
-            if self.rules[rule].action is not None
-        }
-        leaving = graph.out_edges({source for source, _ in actions}, keys=True)
-        graph.remove_edges_from([edge for edge in leaving if edge[::2] in actions])
-        graph.remove_nodes_from(rooms)
+        """With each go its doors. Lowering drops the actions that could lead there, which may turn on the state."""
+        is_gone = self.layout.obstacles
+        self.graph.remove_nodes_from(np.flatnonzero(is_gone[: self.layout.rooms.count]).tolist())
         self.bundles = [
             Bundle(rule, sources, None if targets is None else targets[~is_gone[targets]])
             for rule, sources, targets in self.bundles
-            if not any(is_gone[b.destinations].any() for b in self.rules[rule].branches if b.destinations is not None)
         ]
