@@ -45,11 +45,12 @@ def test_is_refused_at_the_lines_that_its_comment_names(path):
 @pytest.mark.parametrize(
     "name",
     ["decimal-comma", "unknown-room", "chances", "free-trap", "swapped-coordinates", "unexplained-tile",
-     "spaces-as-floor", "false-claim", "punctuation", "dangling-comma", "door-arrows"],
+     "spaces-as-floor", "false-claim", "punctuation", "dangling-comma", "door-arrows",
+     "habits-in-expressions", "habits-in-blocks", "habits-in-statements", "hyphenated-ranges", "hyphenated-values"],
 )  # fmt: skip
 def test_following_the_hints_mends_the_world(name):
     text = next(path for path in BAD if path.stem == name).read_text(encoding="utf-8")
-    for _ in range(6):
+    for _ in range(12):
         for fix in [each.fixes[0] for each in diagnose(text) if each.fixes][:1]:
             lines = text.split("\n")
             lines[fix.line - 1] = (
@@ -58,6 +59,13 @@ def test_following_the_hints_mends_the_world(name):
             text = "\n".join(lines)
     left = [each.message for each in diagnose(text) if each.severity == "error"]
     assert left == [] or (name == "unexplained-tile" and left[0].startswith("no start can reach"))
+
+
+def test_the_line_in_a_hint_mends_the_declaration():
+    text = next(path for path in BAD if path.stem == "hyphenated-rooms").read_text(encoding="utf-8")
+    [error] = diagnose(text)
+    line = error.hint.split("`")[-2]
+    assert qldsl.loads(text.replace("\nrooms 0-9", f"\n{line}\ndoor 0..8 -> 9")).ends == ["9"]
 
 
 def test_the_caret_stands_under_wide_characters_and_tabs():

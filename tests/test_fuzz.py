@@ -33,6 +33,7 @@ ODD = [
     "1e-320",
     "9" * 30,
     "null",
+    *["^", "1e999", "1e12", "mod", "not", "if", "mean(", "normal(", "poisson(", "time", "x", "on exit"],
 ]
 PIECES = sorted({token for text in WORLDS for token in TOKEN.findall(text)}) + ODD * 5
 LINES = [line for text in WORLDS for line in text.splitlines(keepends=True)]

@@ -66,7 +66,7 @@ _OPERATIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "floor": (1, _rounding(np.floor)),
     "ceil": (1, _rounding(np.ceil)),
     "sqrt": (1, np.sqrt),
-    "variance": (1, lambda deviation: np.where(deviation < 0, np.nan, deviation * deviation)),
+    "variance": (1, lambda deviation: np.where(deviation < 0, np.nan, np.minimum(deviation, 1e150) ** 2)),
     **{sign: (2, _compare(test)) for sign, test in _COMPARISONS.items()},
     "not": (1, lambda a: 1 - a),
     "and": (2, lambda a, b: np.where(a == 1, b, a)),
@@ -74,7 +74,7 @@ _OPERATIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "if": (3, lambda otherwise, holds, then: np.where(holds == 1, then, otherwise + holds)),
 }
 _RISKS = {
-    "*": TOO_LARGE,
+    **dict.fromkeys(("+", "-", "*"), TOO_LARGE),
     "/": DIVIDES_BY_ZERO,
     "mod": DIVIDES_BY_ZERO,
     "^": "this power is no finite real number",

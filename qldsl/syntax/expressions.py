@@ -84,7 +84,8 @@ class _Reader(NamedTuple):
         while waiting[-1] in ("+", "-"):
             signs.append(waiting.pop())
         if signs:
-            operand = self.read(_SIGN, depth + 1)
+            is_bracket = isinstance(waiting[-1], st.Group) and not waiting[-1].head  # which counts for itself
+            operand = self.read(_SIGN, depth + (not is_bracket))
             return Node("negate", [operand]) if signs.count("-") % 2 else operand
         parts: list[Tree] = []
         while isinstance(term := waiting[-1], st.Group) and term.joint == "then":
@@ -97,7 +98,7 @@ class _Reader(NamedTuple):
             return Node("not", [self.read(_NOT, depth + 1)])
         if isinstance(term, st.Group):
             for part in term.parts:
-                parts.append(tree(part, self.is_name, depth + 1))
+                parts.append(tree(part, self.is_name, depth + (2 if term.head else 1)))
         atom = term if not isinstance(term, st.Group) else Node("call", parts, (), term) if term.head else parts[0]
         if waiting[-1] == "%":
             waiting.pop()

@@ -8,15 +8,26 @@ from qldsl.methods import SETTINGS
 from qldsl.settings import OTHER_NAMES
 from qldsl.source.diagnostics import LINE_END, Problems, Source
 from qldsl.support.words import closest, listed, quoted
+from qldsl.syntax.guesses import GUESSES
 from qldsl.syntax.lines import CLOSING_LINE, WORD, begins_statement, first_word, statement_end, statement_start, word_at
-from qldsl.syntax.slips import SLIPS
+from qldsl.syntax.slips import SHORTHANDS, SLIPS
 from qldsl.syntax.statements import Broken
 from qldsl.syntax.vocabulary import BLOCK_LINES, OTHER_WORDS, SPELLINGS, STATEMENTS
 
 _FOUND = re.compile(r'"[^"\n]*"|\w+(?:[-.]\w+)*|<-+>?|-+>|\S')
 _VARIABLE = re.compile(r"\w+\s+([\w-]+)\s*(?:=|:|\sin\s|\sfrom\s|\s)\s*(-?\w+)\s*(?:\.\.\.?|[-–]|\sto\s)\s*([-\w]+)")
-_LOOP = re.compile(r"for\s+(\w+)\s+in\b\s*(?:range\((\w+)\)|(\S+\.\.[^\s:{]+))?", re.IGNORECASE)
+_LOOP = re.compile(r"for\s+(\w+)\s+in\b\s*(?:range\((?:(\w+),\s*)?(\w+)\)|(\S+\.\.[^\s:{]+))?", re.IGNORECASE)
+_ASSIGNMENT = re.compile(r"(?!(?:reward|needs|sets|let)\b)(\w+)\s*(?:=(?!=)|[-+*/]=|\+\+|--)", re.IGNORECASE)
+_KNOWN_WORDS = (STATEMENTS, SPELLINGS, OTHER_WORDS, SETTINGS, OTHER_NAMES)
+_GUESSED = 160
+"""The longest line that is guessed at, since those patterns backtrack."""
 
+_ELSEWHERE = {
+    "if": "a condition goes after `needs` or `when`, or in a value, as in `reward if n > 3 then 1 else 0 per step`",
+    "while": "a world has no loops: it says what each step does, and `goal when CONDITION` ends the episode",
+    "def": "a world has no functions of its own; in an action's block, `let` names a value",
+    "sets": "`sets` goes with a door, an action or `each step`, as in `each step sets n = n + 1`",
+}
 _SIGNS = {
     "NUMBER": "a number",
     "NAME": "a name",
@@ -62,6 +73,8 @@ class Mistake(NamedTuple):
         if line_start > start and begins_statement(source, line_start):
             end = len(source.text[:line_start].rstrip())
             self._dangling(source.line_span(max(end - 1, 0))[0])
+        elif self._lacks_keyword(start, word) or self._guess(start if in_block else max(start, line_start), start):
+            keyword = keyword if keyword in STATEMENTS else ""
         elif keyword not in STATEMENTS:
             keyword = self._unknown_statement(start, word)
         elif not in_block and source.text.startswith("{", position) and keyword in ("map", "learn", *BLOCK_LINES):
@@ -80,6 +93,38 @@ class Mistake(NamedTuple):
         if text.endswith("{"):
             return self.may_begin(f"{text}\n}}\n")
         return self.may_begin(opening + text.removesuffix("}" * bool(opening)) + "\n" + "}" * bool(opening))
+
+    def _guess(self, start: int, statement: int) -> bool:
+        code = self.source.code(start)
+        for pattern, replacement, message in GUESSES if len(code) <= _GUESSED and self.block != "learn" else ():
+            mended = re.sub(pattern, replacement, code, flags=re.IGNORECASE)
+            if mended != code and self._parses(statement, start, start + len(code), mended):
+                self._rewrite(start, mended, message)
+                return True
+        return False
+
+    def _lacks_keyword(self, start: int, word: str) -> bool:
+        """Report a bare assignment."""
+        found, is_known = _ASSIGNMENT.match(self.source.code(start)), any(word in each for each in _KNOWN_WORDS)
+        if not found or self.block in ("learn", "policy") or (is_known and not self.block):
+            return False
+        is_variable = bool(re.search(rf"(?im:^[^\S\n]*var)\s+{found[1]}\b", self.source.text))
+        meant = (("param", "start"), ("let", "sets"))[bool(self.block)][is_variable]
+        if not self.block and not self._parses(start, start, start, f"{meant} "):
+            return False
+        code = found.string
+        for pattern, replacement, _ in SHORTHANDS:
+            code = re.sub(pattern, replacement, code)
+        self._rewrite(start, f"{meant} {code}", "a line starts with a keyword")
+        return True
+
+    def _rewrite(self, start: int, mended: str, message: str) -> None:
+        """Report the words that differ between the rest of the line and `mended`."""
+        code = self.source.code(start)
+        before = code[: _in_common(code, mended)].rstrip().rfind(" ") + 1
+        backwards = code[before + 1 :][::-1]
+        after = backwards[: _in_common(backwards, mended[before:][::-1])].rfind(" ") + 1
+        self._error(start + before, start + len(code) - after, message, write=mended[before : len(mended) - after])
 
     def _dangling(self, line: int) -> None:
         source = self.source
@@ -100,12 +145,16 @@ class Mistake(NamedTuple):
             self._error(start, LINE_END, f"`{word}` {called}belongs in a `learn` block", write=block)
             return "learn"
         if loop := _LOOP.match(code):
-            index = f"{loop[1]} in {loop[3] or (f'0..{loop[2]} - 1' if loop[2] else '0..9')}"
+            index = f"{loop[1]} in {loop[4] or (f'{loop[2] or 0}..{loop[3]} - 1' if loop[3] else '0..9')}"
             hint = "a range names many places, as in `rooms 0..9`, and a family many actions"
             self._error(start, LINE_END, "a world has no loops", hint, f"action go({index}) -> here")
             return ""
+        if word in _ELSEWHERE:
+            self._error(start, end, f"there is no statement `{word}`", _ELSEWHERE[word])
+            return "expect"  # it declares nothing
         if word in OTHER_WORDS:
-            keyword, variable = OTHER_WORDS[word], _VARIABLE.fullmatch(code)
+            variable = _VARIABLE.fullmatch(code)
+            keyword = "var" if variable and OTHER_WORDS[word] == "rooms" and "=" in code else OTHER_WORDS[word]
             rest = "{} = {}..{}".format(*variable.groups()) if variable and keyword == "var" else rest
             self._error(start, LINE_END, f"`{word}` is called `{keyword}` here", write=f"{keyword} {rest}")
             return keyword
@@ -152,6 +201,8 @@ class Mistake(NamedTuple):
         return end
 
     def _block_hint(self, word: str) -> str:
+        if self.block == "action" and word in ("if", "else", "elif"):
+            return "put the choice in a value, as in `reward if n > 3 then 1 else 0`"
         if self.block in BLOCK_LINES:
             return f"{_like(BLOCK_LINES[self.block])}, one to a line"
         if (name := OTHER_NAMES.get(word, word)) in SETTINGS:
@@ -201,6 +252,11 @@ class Mistake(NamedTuple):
             line = source.line_span(position)[0]
             end = line + len(source.code(line))
             self._error(end, end, f"the line ends too soon: expected {choices}", hint)
+
+
+def _in_common(first: str, second: str) -> int:
+    """The length of the beginning that they share."""
+    return next((at for at, (a, b) in enumerate(zip(first, second)) if a != b), min(len(first), len(second)))
 
 
 def _keyword(terminal: str) -> str:

@@ -2,8 +2,7 @@
 
 _IN_FULL = "a new value is written in full"
 
-# (pattern, replacement, message). The first that covers the place where parsing stopped is used.
-SLIPS = [
+SHORTHANDS = [
     (r"([\w-]+?)\s*([-+*/])=\s*([\w.]+)(?=\s*(?:,|$|\}|or\b|reward\b|chance\b))", r"\1 = \1 \2 \3", _IN_FULL),
     (
         r"([\w-]+?)\s*([-+*/])=\s*(.+?)(?=\s*(?:,(?![^(]*\))|$|\}|\s(?:or|reward|chance)\b))",
@@ -11,13 +10,18 @@ SLIPS = [
         _IN_FULL,
     ),
     (r"(\w+)([-+])\2(?=\s*(?:,|$|\}|or\b|reward\b|chance\b))", r"\1 = \1 \2 1", _IN_FULL),
+]
+
+# (pattern, replacement, message). The first that covers the place where parsing stopped is used.
+SLIPS = [
+    *SHORTHANDS,
     (r"\s*&&\s*", " and ", "conditions are joined by `and`"),
     (r"\s*\|\|?\s*", " or ", "alternatives are joined by `or`"),
     (r"!(?!=)\s*", "not ", "a condition is denied by `not`"),
     (r"\b(?:elif|elseif|elsif)\b", "else if", "a further case is `else if`"),
     (r"\*\*", "^", "a power is written with `^`"),
     (r"(?<=[\w)])\s*%\s*(?=[\w(])(?!per\b|or\b|in\b)", " mod ", "`%` is a percentage, and a remainder is `mod`"),
-    (r"(?<=reward |..... =)\s*(?!if\b)([^=,]+?) if (.+?) else ", r" if \2 then \1 else ", "the condition comes first"),
+    (r"(?:(?<=reward )|(?<== ))(?!if\b)([^=,]+?) if (.+?) else ", r"if \2 then \1 else ", "the condition comes first"),
     (r"(?<=\bin )(\w+)\s*(?:[-–:]|\sto\s)\s*(\w+)\s*([,)])", r"\1..\2\3", "a range has two dots"),
     (r"^(var\s+[\w-]+)\s*(?:\sin\s|:|\s)\s*(\d+)\s*(?:[-–]|\sto\s)\s*(\w+)$", r"\1 = \2..\3", "a range has two dots"),
     (r"^(var\s+[\w-]+)\s*=\s*(-?\d+)\s*(?:–|:|\sto\s)\s*(\w+)$", r"\1 = \2..\3", "a range has two dots"),

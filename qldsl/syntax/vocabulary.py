@@ -78,6 +78,7 @@ OTHER_WORDS = {
     "terminal": "goal",
     "target": "goal",
     "let": "param",
+    "const": "param",
     "assert": "expect",
     "import": "include",
     **dict.fromkeys(("counter", "variable", "int", "integer", "number"), "var"),
@@ -172,6 +173,20 @@ FUNCTIONS = {
     "mean": Entry("The average over this action's draws, in this state.", ("mean(sold)",)),
 }
 """An example shows how many numbers each takes."""
+
+OTHER_FUNCTIONS = {
+    **dict.fromkeys(("int", "trunc"), "floor(a)"),
+    **dict.fromkeys(("randint", "randrange", "uniform", "rand", "choice", "dice"), "random(1..6)"),
+    **dict.fromkeys(("bernoulli", "coin"), "flip(0.5)"),
+    **dict.fromkeys(("gauss", "gaussian"), "normal(0, 1)"),
+    **dict.fromkeys(("clamp", "clip"), "max(low, min(a, high))"),
+    **dict.fromkeys(("avg", "average", "expected"), "mean(a)"),
+    "round": "floor(a + 0.5)",
+    "pow": "a ^ b",
+    "exp": "2.718281828459045 ^ a",
+    "range": "0..9",
+}
+"""Functions of other notations, and what does their job, for hints."""
 
 METHOD_MEANINGS = {name: method.meaning for name, method in METHODS.items()}
 

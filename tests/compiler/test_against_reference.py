@@ -44,7 +44,9 @@ def compare(world, reference):
     states += [EXITED[bool(is_goal)] for is_goal in model.goals[model.n_listed :]]
     number = {state: index for index, state in enumerate(states)}
     assert len(number) == len(states)
-    assert set(states) - set(EXITED.values()) == set(map(name, [*reference.rows, *reference.ends])) - set(EXITED.values())
+    assert set(states) - set(EXITED.values()) == set(map(name, [*reference.rows, *reference.ends])) - set(
+        EXITED.values()
+    )
     for state in [*reference.rows, *reference.ends]:
         index = number[name(state)]
         assert (model.ends[index], model.goals[index]) == (state in reference.ends, reference.states.is_goal(state))
@@ -87,15 +89,18 @@ def verdict(seed, folder):
     with pytest.raises(qldsl.WorldError) as caught:
         load(spec, folder)
     for error in (each for each in caught.value.diagnostics if each.severity == "error"):
-        assert FAULT.search(error.message) if reference.refusal == "fault" else reference.refusal in error.message, error
+        assert FAULT.search(error.message) if reference.refusal == "fault" else reference.refusal in error.message, (
+            error
+        )
     return reference.refusal
 
 
-@pytest.mark.parametrize("first", range(0, 300, 50))
+@pytest.mark.parametrize("first", range(0, 400, 100))
 def test_states_actions_outcomes_starts_and_q_match(first, tmp_path):
-    verdicts = Counter(verdict(seed, tmp_path) for seed in range(first, first + 50))
-    assert verdicts["compared"] >= 30
-    assert verdicts["fault"] >= 1
+    """Every seed has a verdict that both share. The counts keep the generator from drifting into refusals."""
+    verdicts = Counter(verdict(seed, tmp_path) for seed in range(first, first + 100))
+    assert verdicts["compared"] >= 55
+    assert verdicts["fault"] >= 3
 
 
 if __name__ == "__main__":

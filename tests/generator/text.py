@@ -14,8 +14,8 @@ REPLACED = {
 """What an included file may say, to no effect, if its includer has a line that begins so."""
 
 
-def to_text(w):
-    return "\n".join(to_statements(w)) + "\n"
+def to_text(w, reward_factor=None):
+    return "\n".join(Writer(w, reward_factor).statements()) + "\n"
 
 
 def to_files(w):
@@ -38,8 +38,8 @@ def names(places):
 
 
 class Writer:
-    def __init__(self, w):
-        self.w, self.rng, self.areas = w, random.Random(w.seed), []
+    def __init__(self, w, reward_factor=None):
+        self.w, self.rng, self.areas, self.reward_factor = w, random.Random(w.seed), [], reward_factor
 
     def formula(self, node, least=0):
         if not isinstance(node, tuple):
@@ -61,7 +61,10 @@ class Writer:
         return f"({text})" if level < least else text
 
     def clause(self, word, node):
-        return "" if node is None else f" {word} {self.formula(node)}"
+        if node is None:
+            return ""
+        is_scaled = word == "reward" and self.reward_factor
+        return f" {word} {self.formula(('*', self.reward_factor, node) if is_scaled else node)}"
 
     def sets(self, pairs):
         return f" sets {', '.join(f'{name} = {self.formula(value)}' for name, value in pairs)}" * bool(pairs)
@@ -121,7 +124,11 @@ class Writer:
         return lines + [f"portal {names(entrances)} -> {self.destination(exits)}" for entrances, exits in w.portals]
 
     def statements(self):
-        w, clause, formula = self.w, self.clause, self.formula
+        w, clause = self.w, self.clause
+
+        def reward(amount):
+            return clause("reward", amount).lstrip()
+
         lines = [f"param {name} = {value}" for name, value in w.params.items()]
         lines += [f"rooms {names(w.rooms[:1] + w.removed + w.rooms[1:])}"] * bool(w.rooms)
         lines += self.movement() + [self.action(action) for action in w.actions]
@@ -133,8 +140,8 @@ class Writer:
         lines += [f"lock {names(where)}{clause('needs', needs)}" for where, needs in w.locks]
         lines += [f"each step{self.sets([each])}" for each in w.each_step]
         for event, payments in (("entering", w.entering), ("leaving", w.leaving), ("taking", w.taking)):
-            lines += [f"reward {formula(pay)} {event} {names(where)}" for pay, where in payments]
-        lines += [] if w.bumping is None else [f"reward {formula(w.bumping)} bumping"]
+            lines += [f"{reward(pay)} {event} {names(where)}" for pay, where in payments]
+        lines += [] if w.bumping is None else [f"{reward(w.bumping)} bumping"]
         lines += ["\n".join(["policy mine {", *(self.choice(*line) for line in w.policy), "}"])] * bool(w.policy)
         lines += [f"start {name} = {self.values(values)}" for name, values in w.start_values.items()]
         starts = [names(where) + clause("chance", chance) for where, chance in w.starts]
@@ -142,5 +149,5 @@ class Writer:
         lines += [f"goal any{clause('reward', w.any_reward)}{' continuing' * w.any_continuing}"] * w.any_goal
         lines += [f"horizon {w.horizon}"] * bool(w.horizon)
         lines += [] if w.discount is None else [f"discount {w.discount}"]
-        lines += [f"reward {formula(w.per[0])} per {w.per[1]}"] if w.per else []
+        lines += [f"{reward(w.per[0])} per {w.per[1]}"] if w.per else []
         return lines + self.areas

@@ -35,19 +35,23 @@ class Reference:
     def explore(self):
         w = self.w
         if w.any_goal:
-            self.flood()
-            standing = {state.place for state in {*self.rows, *self.ends} - set(EXITED.values())}
+            standing = set(self.seeds())
+            if w.locks:  # a locked place is a goal only if it can be entered
+                self.flood()
+                standing = {state.place for state in {*self.rows, *self.ends} - set(EXITED.values())}
             self.goals = [place for place in w.places if place in standing and place not in self.traps]
         self.flood()
         if not w.per and (self.has_constant_gain() or any(each.gains for _, each in self.outcomes())):
             self.per = 0, "step"
             self.flood()
 
-    def flood(self):
+    def seeds(self):
         portals = self.states.portals
         destinations = {place for exits in portals.values() for place in exits}
-        seeds = [p for p in self.w.places if p not in self.locked and (p not in portals or p in destinations)]
-        waiting = [state for goal in self.goals for place in seeds for state in self.fresh(place, goal)]
+        return [p for p in self.w.places if p not in self.locked and (p not in portals or p in destinations)]
+
+    def flood(self):
+        waiting = [state for goal in self.goals for place in self.seeds() for state in self.fresh(place, goal)]
         self.rows, self.ends = {}, set()
         while waiting:
             state = waiting.pop()

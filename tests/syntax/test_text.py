@@ -7,7 +7,7 @@ import lark
 import pytest
 
 import qldsl
-from tests.support import LIGHT, ROOT, world
+from tests.support import LIGHT, ROOT, WORLDS, world
 
 
 def outside_maps(change):
@@ -36,7 +36,8 @@ HABITS = {
 
 
 @pytest.mark.parametrize("habit", HABITS)
-def test_the_gallery_reads_the_same(habit):
+def test_the_gallery_reads_the_same(habit, monkeypatch):
+    monkeypatch.chdir(WORLDS)
     for path in LIGHT:
         text = path.read_text(encoding="utf-8")
         clean, changed = qldsl.loads(text), qldsl.loads(HABITS[habit](text))

@@ -1,23 +1,29 @@
 """Which doors and actions each state is offered, with every family spelt out."""
 
+from functools import reduce
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from qldsl.compiler.formulas import Formula, Read, reads, shape_of
+from qldsl.compiler.formulas import Formula, Read, constant, reads, shape_of
 from qldsl.compiler.lower.actions import Actions
+from qldsl.compiler.lower.estimates import check_estimates, count_ways, has_draws, sample_of
 from qldsl.compiler.lower.grouping import Shapes, distinct
-from qldsl.compiler.lower.space import GUARD_CONDITION, Fault, Space
+from qldsl.compiler.lower.scripts import USE_MEAN
+from qldsl.compiler.lower.space import FEWER, GUARD_CONDITION, Fault, Space
 from qldsl.compiler.plan import FIRST_LOCAL, Rule
 from qldsl.compiler.states import States
 from qldsl.model.layers import Layers
 from qldsl.model.model import FIRST_DOOR
-from qldsl.model.rows import Floats, Ints, runs
+from qldsl.model.rows import Floats, Ints, Mask, runs
 from qldsl.source.diagnostics import Span
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.words import figure
+
+_MANY = 1_000_000
+"""Fewer offers than this are quick to make."""
 
 
 class Offers(NamedTuple):
@@ -143,8 +149,9 @@ class _Candidates(NamedTuple):
         met = self.states.value(condition)
         return self.take(np.flatnonzero(met != 0), space.faults(np.isnan(met), explain))
 
-    def spelt_out(self, space: Space, index: int, ends: tuple[Formula, Formula], so_far: int) -> "_Candidates":
-        """A row for each value of a family's index."""
+    def spelt_out(self, space: Space, index: int, kind: _Kind, so_far: int) -> "_Candidates":
+        """A row for each value of a family's index. The later ranges count at once, unless they turn on an index."""
+        ends, *later = kind.ranges[index:]
 
         def span(row: int) -> Span:
             return space.plan.ways.rules[self.rule[row]].indices[index].span
@@ -156,12 +163,15 @@ class _Candidates(NamedTuple):
             return Fault(span(row), what, "its ends must be whole, and below 1e15: round them with `floor` or `ceil`")
 
         first, last = map(self.states.value, ends)
-        is_valid = (np.abs(first - np.rint(first)) + np.abs(last - np.rint(last)) <= 1e-9) & (np.abs(first) < 1e15)
-        counts = np.where(is_valid, (np.rint(last) - np.rint(first) + 1).clip(0), 1)
+        is_valid, counts = _counted(first, last)
         if len(counts):
-            space.check_outcomes(so_far + counts.sum(), span(0))
-            if counts.max() > limits.LISTED_NAMES:
-                space.problems.too_large(span(0), f"this makes {counts.max():,.0f} actions", limits.LISTED_NAMES)
+            known = (_counted(*map(self.states.value, each))[1] for each in later if not reads(each, "local"))
+            whole = reduce(lambda a, b: np.minimum(a * b, 1e100), known, counts)
+            space.check_outcomes(so_far + whole.sum(), span(0))
+            if whole.max() > limits.LISTED_NAMES:
+                space.problems.too_large(span(0), f"this makes {whole.max():,.0f} actions", limits.LISTED_NAMES)
+            if index == 0 and (later or counts.sum() > _MANY):
+                self._estimate(space, kind, span(0))
         spend(prices.OUTCOME * int(counts.sum()))
         rows = np.repeat(np.arange(len(counts)), sizes := counts.astype(np.intp))
         spelt = self.take(rows, space.faults(~is_valid, explain))
@@ -169,14 +179,36 @@ class _Candidates(NamedTuple):
         spelt.states.given[Read("local", FIRST_LOCAL - index)] = values
         return spelt
 
+    def _estimate(self, space: Space, kind: _Kind, span: Span) -> None:
+        """Follows one value of each index, in a few rows, and weighs it by how many it stands for."""
+        rows, picks = sample_of(len(self.slot)), np.random.default_rng(1)
+        states, weights = self.states.take(rows), np.full(len(rows), float(len(self.slot)))
+        for index, ends in enumerate(kind.ranges):
+            first, last = map(states.value, ends)
+            counts = _counted(first, last)[1]
+            weights = np.minimum(weights * counts, 1e100)
+            states.given[Read("local", FIRST_LOCAL - index)] = np.rint(first) + picks.random(len(rows)) * counts // 1
+        check_estimates(space, weights, span, FEWER)
+        branches = [space.plan.ways.rules[rule].branches for rule in self.rule[rows].tolist()]
+        scripts = [own[0].script if constant(own[0].chance) else () for own in branches]
+        if weights.mean() > _MANY and any(map(has_draws, scripts)):
+            weights *= states.value(kind.rest or (1.0,)) == 1
+            check_estimates(space, weights * count_ways(space, scripts, states), span, USE_MEAN)
+
+
+def _counted(first: Floats, last: Floats) -> tuple[Mask, Floats]:
+    """Which ranges are sound, and their lengths. A faulty one counts 1, to carry its fault."""
+    is_valid = (np.abs(first - np.rint(first)) + np.abs(last - np.rint(last)) <= 1e-9) & (np.abs(first) < 1e15)
+    return is_valid, np.where(is_valid, (np.rint(last) - np.rint(first.clip(-1e15, 1e15)) + 1).clip(0, 1e100), 1)
+
 
 def _narrowed(space: Space, kind: _Kind, found: _Candidates, width: int, so_far: int) -> Offers:
     """For now, `action` holds the slot."""
     reads_index = bool(reads([kind.rest], "local"))
     if kind.rest and not reads_index:
         found = found.meeting(space, kind.rest)
-    for index, ends in enumerate(kind.ranges):
-        found = found.spelt_out(space, index, ends, so_far)
+    for index in range(len(kind.ranges)):
+        found = found.spelt_out(space, index, kind, so_far)
     if reads_index:
         found = found.meeting(space, kind.rest)
     states, indices = found.states, np.zeros((len(found.slot), width))

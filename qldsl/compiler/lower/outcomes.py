@@ -6,6 +6,7 @@ import numpy as np
 
 from qldsl.compiler.formulas import reads
 from qldsl.compiler.lower.actions import Actions
+from qldsl.compiler.lower.estimates import check_estimates, count_ways, has_draws, sample_of
 from qldsl.compiler.lower.grouping import distinct, rows_by_group
 from qldsl.compiler.lower.lattice import count_outcomes, lower_lattice
 from qldsl.compiler.lower.offers import find_offers
@@ -57,6 +58,7 @@ def completed(space: Space, table: OutcomeTable, exits: Mask, exit_action: int) 
     effects = new_effects(2, exits=[False, True], sets=[0, 0xFFFF_FFFF])
     alone = OutcomeTable(idle, action, np.ones_like(idle), space.places[idle % len(space.places)], is_exit, effects)
     table = _through_portals(space, by_source(join([table, alone])))
+    _estimate_each_step(space, table)
     for branch in space.plan.each_step:
         table = _with_each_step(space, table, branch)
     return table
@@ -145,6 +147,19 @@ def _through_portals(space: Space, table: OutcomeTable) -> OutcomeTable:
     table.landing[taken] = np.concatenate([exits for _, exits in portals])[runs(first_exit[portal], exits)]
     table.effect[taken] = np.repeat(np.arange(len(effects)) + len(table.effects), exits)
     return table._replace(effects=np.concatenate([table.effects, effects]))
+
+
+def _estimate_each_step(space: Space, table: OutcomeTable) -> None:
+    scripts = [branch.script for branch in space.plan.each_step if has_draws(branch.script)]
+    if not scripts:
+        return
+    rows = sample_of(len(table.landing))
+    states = space.states(table.source[offsets(table.size).searchsorted(rows, "right") - 1])
+    weights = np.full(len(rows), float(len(table.landing)))
+    for script in scripts:
+        is_set = table.effects["sets"][table.effect[rows]] & each_step_bit(space, script[-1].target) > 0
+        weights *= np.where(is_set, 1, count_ways(space, [script] * len(rows), states))
+        check_estimates(space, weights, script[-1].span, USE_MEAN)
 
 
 def _with_each_step(space: Space, table: OutcomeTable, branch: Branch) -> OutcomeTable:

@@ -120,6 +120,8 @@ def _fault(space: Space, frame: Frame, span_of: SpanOf, target: int, step: int, 
             "`floor(…)`" if value % 1 else f"`min(…, {high})`" if value > variable.codes.max() else f"`max(…, {low})`"
         )
         hint = f"nothing is clamped or rounded in silence: use {mend}, or rule this out with `needs` or an end"
+        if len(variable.values) == 1:
+            hint = f"`var` lists every value, as in `var {variable.name} = {low}..{figure(variable.codes[0] + 9, 15)}`"
     else:
         others = (each for each in space.layers.variables if not each.is_number and value in each.codes)
         said = next(f"`{each.values[each.codes.tolist().index(value)]}`" for each in others)

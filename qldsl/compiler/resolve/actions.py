@@ -33,7 +33,9 @@ class ActionNames:
             self.program.symbols.declare("action", label.name, statement)
             self.declared.add(label.name.text)
             self._widths.setdefault(label.name.text, set()).add(len(label.indices))
-            return self._member(label) if isinstance(label, st.Member) else [self.number(label.name.text)]
+            if isinstance(label, st.Family):
+                return [self.number(label.name.text)]
+            return [] if self._lacks_range(label) else self._member(label)
         numbers = []
         for name in self.numbers.names([label]):
             self.program.is_well_formed(name)
@@ -89,6 +91,15 @@ class ActionNames:
                 name.span, f"there is no action `{text}`", text, chain(known, self.layout.rooms), hint
             )
         return numbers
+
+    def _lacks_range(self, member: st.Member) -> bool:
+        """Reports `action bet(k)`, unless `k` is a parameter."""
+        texts = [index.span.text for index in member.indices]
+        is_index = all(text.isidentifier() and text not in self.numbers.params for text in texts)
+        if is_index := is_index and not self.program.lacks("param"):
+            span, ranges = member.indices[0].span.to(member.indices[-1].span), [f"{text} in 1..9" for text in texts]
+            self.program.problems.error(span, "each index of a family needs a range", write=", ".join(ranges))
+        return is_index
 
     def _member(self, member: st.Member) -> list[int]:
         indices = tuple(self.numbers.whole(index, "an action's index") for index in member.indices)

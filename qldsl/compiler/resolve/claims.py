@@ -9,6 +9,7 @@ from qldsl.compiler.resolve.policies import check_policy
 from qldsl.compiler.resolve.symbols import PLACES
 from qldsl.model.layers import Holdings
 from qldsl.source.diagnostics import Diagnostic
+from qldsl.support.words import written
 from qldsl.syntax import statements as st
 
 _DECIMAL = re.compile(r"[-+−–\s]*[0-9]*\.([0-9]+)")
@@ -79,7 +80,10 @@ def _claim(declared: Declared, statement: st.Expect, any_goal: bool) -> Claim | 
 def _holdings(declared: Declared, given: tuple[st.Assignment, ...]) -> Holdings:
     inventory, items, values = declared.inventory, 0, dict[int, int]()
     for name, value in given:
-        if value is None:
+        if value is None and name.text in inventory.variables and name.text not in inventory.items:
+            hint = f"the last `=` belongs to the claim, as in `with {written(name.text)}=VALUE = CLAIM`"
+            inventory.problems.error(name.span, f"`{name.text}` is a variable, so say which value", hint)
+        elif value is None:
             items |= declared.needs(st.Expression([name], name.span)).items
         elif (variable := inventory.variable(name)) is not None:
             values.update((variable, index) for index in inventory.chosen(variable, [value]))

@@ -119,6 +119,9 @@ class StateBinder(Binder):
                 )
         return super().equality(left, right)
 
+    def values_of(self, variable: int | None) -> str:
+        return super().values_of(variable) if variable is None else self.inventory.described(variable)
+
     def stays_whole(self, word: st.Name) -> bool:
         inventory, text = self.inventory, word.text
         if self._is_declared(text) or text in inventory.codes:

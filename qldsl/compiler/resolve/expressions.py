@@ -12,7 +12,7 @@ from qldsl.support import limits
 from qldsl.support.words import listed, written
 from qldsl.syntax import statements as st
 from qldsl.syntax.expressions import COMPARISONS, Node, TooDeep, Tree, tree
-from qldsl.syntax.vocabulary import FUNCTIONS
+from qldsl.syntax.vocabulary import FUNCTIONS, OTHER_FUNCTIONS
 
 NUMBER, CONDITION, NAME = "a number", "a condition", "a name"
 RANDOM = ("random", "flip", "binomial", "poisson", "normal", "mean")
@@ -54,8 +54,12 @@ class Binder:
         causes: list[str] = []
         value = float(evaluate(formula, _nothing, lambda _, why: causes.append(why))) if formula else 0.0
         if np.isnan(value):
-            return self.fail(self.span, causes[0], _HINTS.get(causes[0], "change its numbers")).formula
+            return self.spoilt(formula, causes[0])
         return (value + 0.0,) if formula else ()
+
+    def spoilt(self, formula: Formula, why: str) -> Formula:
+        """What becomes of a constant that has no value."""
+        return self.fail(self.span, why, _HINTS.get(why, "change its numbers")).formula
 
     def of_kind(self, node: Tree, kind: str, variable: int | None = None) -> Formula:
         formula, own = self.bind(node, kind, variable)
@@ -64,7 +68,11 @@ class Binder:
         if isinstance(node, st.Name):
             return self.misfit(node, own, kind).formula
         hints = {NUMBER: "`if CONDITION then 1 else 0` is a number", CONDITION: "compare it, as with `> 0`"}
-        return self.fail(self.span, f"this has {own} where {kind} belongs", hints.get(kind, "name a value")).formula
+        hint = hints.get(kind) or self.values_of(variable)
+        return self.fail(self.span, f"this has {own} where {kind} belongs", hint).formula
+
+    def values_of(self, variable: int | None) -> str:
+        return "name a value"
 
     def bind(self, node: Tree, wanted: str = "", variable: int | None = None) -> Typed:
         """`variable` is the one on the left, whose values come before all other names."""
@@ -98,6 +106,8 @@ class Binder:
         return False
 
     def literal(self, value: float, variable: int | None) -> Typed:
+        if value == np.inf:
+            return self.fail(self.span, TOO_LARGE, _HINTS[TOO_LARGE])
         return Typed((value,), NUMBER)
 
     def word(self, name: st.Name, wanted: str, variable: int | None) -> Typed:
@@ -148,6 +158,10 @@ class Binder:
         name = call.head.lower()
         if name not in FUNCTIONS:
             span = call.span._replace(end=call.span.start + len(name))
+            if name in OTHER_FUNCTIONS:
+                return self.fail(
+                    span, f"there is no function `{call.head}`", f"write it like `{OTHER_FUNCTIONS[name]}`"
+                )
             hint = f"the functions are {listed(list(FUNCTIONS), most=len(FUNCTIONS))}; to multiply, write `*`"
             self.problems.unknown(span, f"there is no function `{call.head}`", name, FUNCTIONS, hint)
             return WRONG
@@ -161,7 +175,8 @@ class Binder:
             return self.draw(call._replace(head=name), parts)
         terms = list(self.number(parts[0]))
         for part in parts[1:]:
-            terms += *self.number(part), name
+            terms += *(last := self.number(part)), name
+            terms = self.so_far(terms, last)
         return Typed((*terms, *[name] * (count == 1)), NUMBER)
 
 

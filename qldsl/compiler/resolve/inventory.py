@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from qldsl.compiler.resolve.numbers import Numbers, words_in
-from qldsl.compiler.resolve.places import HYPHENATED_RANGE, Places
+from qldsl.compiler.resolve.places import Places
 from qldsl.compiler.resolve.program import Program
 from qldsl.compiler.resolve.symbols import PLACES
 from qldsl.model.layers import Item, Layers, Variable
@@ -16,6 +16,8 @@ from qldsl.support.words import written
 from qldsl.syntax import statements as st
 
 TIME = "time"
+_FEWER_VALUES = "use fewer variables, or fewer values"
+_SPACED_RANGE = re.compile(r"(-?[0-9]+)(?:\s+-\s*|\s*-\s+|(?<=-[0-9])-)(\w+)")
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
@@ -37,6 +39,7 @@ class Inventory:
         self._stand_for_places = {form.text for form in sources if isinstance(form, st.Name)}
         for item in program.all(st.Item):
             self._declare_item(item)
+        self._refuse_vast_ranges()
         for variable in program.all(st.Variable):
             self._declare_variable(variable)
         self.horizon = self._declare_time()
@@ -87,7 +90,10 @@ class Inventory:
         if values and name.text not in values:
             message = f"`{own.name}` has no value `{name.text}`"
             known = () if own.is_number else values
-            self.problems.unknown(name.span, message, name.text, known, self.described(variable))
+            if own.is_number and (meant := self.numbers.as_range(name.span.text)):
+                self.problems.error(name.span, message, "for a range,", write=meant)
+            else:
+                self.problems.unknown(name.span, message, name.text, known, self.described(variable))
         self._refer(own.name, name)
         return values.get(name.text)
 
@@ -106,9 +112,8 @@ class Inventory:
 
     def described(self, variable: int) -> str:
         own = self.layers.variables[variable]
-        if len(own.values) == 1 and HYPHENATED_RANGE.fullmatch(own.values[0]):
-            line = f"var {written(own.name)} = {own.values[0].replace('-', '..')}"
-            return f"`{own.values[0]}` is one name; for a range, write `{line}`"
+        if len(own.values) == 1 and (meant := self.numbers.as_range(own.values[0])):
+            return f"`{own.values[0]}` is one name; for a range, write `var {written(own.name)} = {meant}`"
         return f"its values are {own.listed()}"
 
     def _refer(self, variable: str, value: st.Name) -> None:
@@ -134,6 +139,16 @@ class Inventory:
         self.layers.items += map(Item, names, where.tolist())
         self.item_statements += [statement] * len(where)
 
+    def _refuse_vast_ranges(self) -> None:
+        """Before any is spelt out."""
+        layers = self.layers.per_goal
+        for statement in self.program.all(st.Variable):
+            ranges = [each for each in statement.values if isinstance(each, st.Range)]
+            count = sum(len(self.numbers.counted(each, -np.inf)) for each in ranges)
+            layers *= count if 0 < count <= limits.LISTED_NAMES else 1
+            if count and self._open_places * layers > limits.STATES:
+                self.check_size(statement.span, layers, _FEWER_VALUES)
+
     def _declare_variable(self, statement: st.Variable) -> None:
         name, symbols = statement.name, self.program.symbols
         if name.text in self.variables:
@@ -154,9 +169,12 @@ class Inventory:
                 symbols.refer(word, *PLACES)
             elif not is_number:
                 symbols.declare("value", word, statement, name.text)
-            if len(values) == 1 and HYPHENATED_RANGE.fullmatch(word.text):
+            if len(values) == 1 and (meant := self.numbers.as_range(word.text)):
                 message = f"`{word.text}` is one name, so `{name.text}` has one value"
-                self.problems.warning(word.span, message, "for a range,", write=word.text.replace("-", ".."))
+                self.problems.warning(word.span, message, "for a range,", write=meant)
+        if len(statement.values) == 1 and (ends := _SPACED_RANGE.fullmatch(statement.values[0].span.text)):
+            message = f"this is a subtraction, so `{name.text}` has one value"
+            self.problems.warning(statement.values[0].span, message, "for a range,", write="..".join(ends.groups()))
         self._add(name.text, list(values), is_number, statement.span, is_known=self.problems.errors == errors)
 
     def _declare_time(self) -> int | None:
@@ -182,7 +200,7 @@ class Inventory:
         self.variables[name] = len(self.values)
         self.values.append(dict(zip(values, range(len(values)))) if is_known else {})
         self.layers.variables.append(Variable(name, values, [0], np.array(codes, float), is_number))
-        self.check_size(span, self.layers.per_goal, "use fewer variables, or fewer values")
+        self.check_size(span, self.layers.per_goal, _FEWER_VALUES)
 
 
 def _vast(count: int) -> str:

@@ -100,7 +100,7 @@ def _moves(places: Places, labels: list[st.Label]) -> tuple[int, ...]:
             moves += _SETS[word]
         elif word in MOVES:
             moves.append(MOVES.index(word))
-        else:
+        elif not places.program.may_declare(name.text, "action", "rooms"):
             hint = f"the moves are {', '.join(MOVES)}; `4`, `8` and `none` stand for sets of them"
             message = f"there is no move `{name.text}`"
             places.problems.unknown(name.span, message, _ALSO_CALLED.get(word, word), MOVES, hint)

@@ -147,6 +147,11 @@ class Numbers:
             self.problems.error(label.span, f"a range must ascend, and {first}..{last} does not", "change its ends")
         return range(min(first, last), max(first, last) + 1)
 
+    def as_range(self, name: str) -> str:
+        """The range that a name such as `0-9` or `1-n` was likely meant for, if any."""
+        first, _, last = name.partition("-")
+        return f"{first}..{last}" if first.isdigit() and (last.isdigit() or last in self.params) else ""
+
     def names(self, labels: Iterable[st.Label | st.Expression], least: float = 0) -> list[st.Name]:
         """The labels with each range spelt out, and any arithmetic done."""
         names: list[st.Name] = []

@@ -1,6 +1,5 @@
 """Declares rooms, areas and obstacles, and resolves PLACES to numbers."""
 
-import re
 from collections.abc import Iterable
 from itertools import chain, islice
 
@@ -19,7 +18,6 @@ from qldsl.support.words import closest, written
 from qldsl.syntax import statements as st
 
 NONE: Ints = np.zeros(0, np.int32)
-HYPHENATED_RANGE = re.compile(r"[0-9]+-[0-9]+")
 _LONG_RANGE = 10_000
 
 
@@ -280,9 +278,11 @@ class Places:
             self.problems.error(
                 name.span, f"`{text}` is a variable", f"it stands for a place only in `action … at {text}`"
             )
-        elif text.isdigit() and (meant := next(filter(HYPHENATED_RANGE.fullmatch, islice(self.rooms, 50)), None)):
-            hint = f"`{meant}` is one name; for a range, write `rooms {meant.replace('-', '..')}`"
+        elif text.isdigit() and (meant := next(filter(self.numbers.as_range, islice(self.rooms, 50)), None)):
+            hint = f"`{meant}` is one name; for a range, write `rooms {self.numbers.as_range(meant)}`"
             self.problems.error(name.span, f"there is no room `{text}`", hint)
+        elif (meant := self.numbers.as_range(text)) and self.named(text.partition("-")[0]) is not None:
+            self.problems.error(name.span, f"there is no room `{text}`", "for a range,", write=meant)
         elif has_map and len(text) == 1:
             self._named.add(text.swapcase())
             self.problems.unknown(name.span, f"the map has no `{text}`", text, known, "draw it, or remove this")

@@ -7,6 +7,7 @@ from qldsl.compiler.plan import FIRST_LOCAL, REWARD, VARIANCE, Branch, Step
 from qldsl.compiler.resolve.conditions import NO_LOCALS, Declared, Local, Locals, StateBinder
 from qldsl.compiler.resolve.expressions import CONDITION, NUMBER, Typed
 from qldsl.compiler.resolve.inventory import TIME
+from qldsl.compiler.resolve.numbers import words_in
 from qldsl.source.diagnostics import Span
 from qldsl.support.words import written
 from qldsl.syntax import statements as st
@@ -61,7 +62,7 @@ class Script:
 
     def _reward(self, number: st.Expression) -> None:
         variance: Formula = ()
-        if not number.terms or self.declared.is_constant(number, self.own):
+        if not number.terms or (self.declared.is_constant(number, self.own) and not self._has_fault(number)):
             amount = self.declared.reward(number)
         else:
             binder = _Drawing(self, number)
@@ -72,6 +73,13 @@ class Script:
                 is_first = all(step.target != target for step in reversed(self.steps))
                 total = formula if is_first else (Read("local", target), *formula, "+")
                 self.add("let", [total], number.span, target)
+
+    def _has_fault(self, constant: st.Expression) -> bool:
+        """Whether the parameters' values spoil it."""
+        if not words_in(constant):
+            return False
+        with self.declared.program.problems.set_aside([]):
+            return self.declared.numbers.value(constant) is None
 
 
 def read_each_step(declared: Declared) -> list[Branch]:
@@ -94,6 +102,10 @@ class _Drawing(StateBinder):
         self.script, self._steps_before = script, len(script.steps)
         self.kind = ""
         self.variance: Formula = ()
+
+    def spoilt(self, formula: Formula, why: str) -> Formula:
+        """`1 / p` is no mistake in itself, so with `p` at 0 it counts only where it can happen."""
+        return formula if words_in(self.expression) else super().spoilt(formula, why)
 
     def anything(self, node: Tree) -> Formula:
         formula, self.kind = self.bind(node)
