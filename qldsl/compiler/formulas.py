@@ -66,7 +66,7 @@ _OPERATIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "floor": (1, _rounding(np.floor)),
     "ceil": (1, _rounding(np.ceil)),
     "sqrt": (1, np.sqrt),
-    "variance": (1, lambda deviation: np.where(deviation < 0, np.nan, np.minimum(deviation, 1e150) ** 2)),
+    "variance": (1, lambda deviation: np.where(deviation < 0, np.nan, deviation * deviation)),
     **{sign: (2, _compare(test)) for sign, test in _COMPARISONS.items()},
     "not": (1, lambda a: 1 - a),
     "and": (2, lambda a, b: np.where(a == 1, b, a)),
@@ -79,7 +79,7 @@ _RISKS = {
     "mod": DIVIDES_BY_ZERO,
     "^": "this power is no finite real number",
     "sqrt": "this takes the square root of a negative number",
-    "variance": "this standard deviation is negative",
+    "variance": "this standard deviation is negative, or too large",
 }
 
 

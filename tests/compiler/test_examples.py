@@ -120,7 +120,7 @@ def test_the_ends_that_exits_add_are_last_and_in_no_report():
     [("1 / (n - 7)", "divides by zero"), ("1 mod (n - 7)", "divides by zero"), ("sqrt(-n)", "square root"),
      ("(-n) ^ 0.5", "no finite real number"), ("random(n..1)", "the lesser first"), ("flip(n)", "from 0 to 1"),
      ("binomial(n / 2, 0.5)", "whole number"), ("poisson(-n)", "from 0 up"), ("normal(0, -n)", "is negative"),
-     ("normal(0, 1e200 * n)", "this reward is"), ("1e12 * n", "this reward is"),
+     ("normal(0, 1e200 * n)", "too large"), ("1e12 * n", "this reward is"),
      ("(n + 1e308 + 1e308) - (1e308 + 1e308)", "too large")],
 )  # fmt: skip
 def test_a_fault_names_a_state_and_an_action(amount, why):
