@@ -74,12 +74,12 @@ _OPERATIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "if": (3, lambda otherwise, holds, then: np.where(holds == 1, then, otherwise + holds)),
 }
 _RISKS = {
-    "*": TOO_LARGE,
+    **dict.fromkeys(("+", "-", "*"), TOO_LARGE),
     "/": DIVIDES_BY_ZERO,
     "mod": DIVIDES_BY_ZERO,
     "^": "this power is no finite real number",
     "sqrt": "this takes the square root of a negative number",
-    "variance": "this standard deviation is negative",
+    "variance": "this standard deviation is negative, or too large",
 }
 
 
