@@ -1,5 +1,6 @@
 """The typed statements of a world. The parser and the readers of other formats both make them."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,6 +27,14 @@ class Expression(NamedTuple):
     @classmethod
     def of(cls, value: float, span: Span = NOWHERE) -> "Expression":
         return cls([float(value)], span)
+
+    @property
+    def literal(self) -> float | None:
+        """The plain, finite number that is all there is to it, as most are."""
+        match self.terms:
+            case [float(size)] | ["-", float(size)] if size < math.inf:
+                return 0.0 - size if len(self.terms) == 2 else size + 0.0
+        return None
 
     @property
     def word(self) -> Name | None:

@@ -40,10 +40,11 @@ class Declared(NamedTuple):
 
     def is_constant(self, number: st.Expression, own: Locals = NO_LOCALS) -> bool:
         """Whether it is arithmetic on parameters alone. That reading wins over any other."""
-        words = words_in(number) if len(number.terms) > 1 or not isinstance(number.terms[0], float) else []
+        if number.literal is not None:
+            return True
         calls = (term for term in number.terms if isinstance(term, st.Group))
         is_plain = all(not call.head and self.is_constant(call.parts[0], own) for call in calls)
-        return is_plain and all(word in self.numbers.params and word not in own for word in words)
+        return is_plain and all(word in self.numbers.params and word not in own for word in words_in(number))
 
     def number(self, number: st.Expression, own: Locals = NO_LOCALS) -> Formula:
         if not number.terms or self.is_constant(number, own):

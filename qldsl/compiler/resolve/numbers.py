@@ -62,8 +62,8 @@ class Numbers:
             self.params[name] = overrides[name] if name in overrides else self.value(declared[name].number)
 
     def value(self, number: st.Expression) -> float | None:
-        if len(number.terms) == 1 and isinstance(literal := number.terms[0], float) and math.isfinite(literal):
-            return literal + 0.0
+        if (literal := number.literal) is not None:
+            return literal
         binder = Binder(self.program, self.params, number)
         return constant(binder.whole(binder.number))
 

@@ -76,7 +76,7 @@ class Script:
 
     def _has_fault(self, constant: st.Expression) -> bool:
         """Whether the parameters' values spoil it."""
-        if not words_in(constant):
+        if constant.literal is not None or not words_in(constant):
             return False
         with self.declared.program.problems.set_aside([]):
             return self.declared.numbers.value(constant) is None
