@@ -90,6 +90,8 @@ class Verdict(NamedTuple):
     v_error: float | None = None
     rms_error: float | None = None
     """The largest and the RMS |V − exact V|, over the states that were updated or given."""
+    is_partial: bool = False
+    """The policy reaches a state for which it has no action."""
 
 
 class Snapshot(NamedTuple):

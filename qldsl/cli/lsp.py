@@ -17,4 +17,4 @@ def lsp() -> None:
     require("pygls", "lsp", "`qldsl lsp`")
     from qldsl.lsp.server import serve
 
-    serve()
+    raise click.exceptions.Exit(serve())

@@ -93,7 +93,8 @@ class Grade:
         wrong = self.mistaken if self.mistaken.any() else self.stuck
         unvisited = optimum.survey.valued & ~model.over_pairs(np.logical_or, known)
         names = model.names(np.flatnonzero(wrong)), model.names(np.flatnonzero(unvisited))
-        verdict = Verdict(self.optimal, self.loss, *names, None, updates, self.close, causes)
+        is_partial = bool((self.reached & ~model.over_pairs(np.logical_or, self.taken)).any())
+        verdict = Verdict(self.optimal, self.loss, *names, None, updates, self.close, causes, is_partial=is_partial)
         if q is None:
             return verdict
         errors = np.abs(q - optimum.table.q)

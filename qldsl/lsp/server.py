@@ -19,10 +19,12 @@ from qldsl import __version__
 from qldsl.compiler.resolve.symbols import Mention
 from qldsl.lsp import checking, hover, rename
 from qldsl.lsp.checking import Checked
+from qldsl.lsp.client import APPLY_FIX, Client
 from qldsl.lsp.completion import complete
 from qldsl.lsp.document import Document
+from qldsl.lsp.lifecycle import Lifecycle
 from qldsl.lsp.outline import outline
-from qldsl.lsp.wire import Wire, markdown
+from qldsl.lsp.wire import Wire
 from qldsl.support.words import printable
 from qldsl.syntax import statements as st
 
@@ -53,11 +55,15 @@ class Version:
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Whole texts, because pygls applies an edit to the wrong line after a form feed or U+2028.
-        super().__init__("qldsl", __version__, types.TextDocumentSyncKind.Full)
+        super().__init__("qldsl", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Lifecycle)
         self.versions: dict[str, Version] = {}
         self.stopping = threading.Event()
         # Checks have threads of their own, so that requests never queue behind them.
         self.solvers = ThreadPoolExecutor(4, "solver")
+
+    @property
+    def client(self) -> Client:
+        return Client(self.client_capabilities)
 
     def update(self, uri: str) -> None:
         """Check the file's present text, and call off the work on its last."""
@@ -122,13 +128,15 @@ class Server(LanguageServer):
 server = Server()
 
 
-def serve() -> None:
+def serve() -> int:
+    """The exit status: 1 unless the editor asked for a shutdown first."""
     # A busy solver would otherwise hold each of a message's several thread switches for 5 ms.
     sys.setswitchinterval(0.001)
     try:
         server.start_io()
     finally:
         server.stop_work()
+    return 0 if isinstance(server.protocol, Lifecycle) and server.protocol.has_ended else 1
 
 
 @server.feature(types.INITIALIZED)
@@ -184,9 +192,9 @@ def _request(method: str, options: object = None) -> Callable[[Handler], Handler
 
 
 @_request(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
-async def _quick_fixes(version: Version, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def _quick_fixes(version: Version, params: types.CodeActionParams) -> list[Any]:
     wire, checked = version.wire, await version.checked()
-    return [
+    actions = [
         types.CodeAction(
             title=printable(fix.title),
             kind=types.CodeActionKind.QuickFix,
@@ -199,11 +207,18 @@ async def _quick_fixes(version: Version, params: types.CodeActionParams) -> list
         and params.range.start.line <= (shown := wire.diagnostic(found)).range.start.line <= params.range.end.line
         for fix in found.fixes
     ]
+    return server.client.fixes(actions)
+
+
+@server.command(APPLY_FIX)
+def _apply_fix(edit: types.WorkspaceEdit) -> None:
+    server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
 
 
 @_request(types.TEXT_DOCUMENT_COMPLETION)
 def _completion(version: Version, params: types.CompletionParams) -> list[types.CompletionItem]:
-    return version.wire.completions(*complete(version.document, version.wire.offset(params.position)))
+    choices = complete(version.document, version.wire.offset(params.position))
+    return server.client.completions(version.wire.completions(*choices))
 
 
 @_request(types.TEXT_DOCUMENT_HOVER)
@@ -213,7 +228,7 @@ async def _hover(version: Version, params: types.HoverParams) -> types.Hover | N
         return None
     checked = None if subject.places is None else await version.checked()
     text = await asyncio.to_thread(hover.with_values, subject, checked)
-    return types.Hover(markdown(text), version.wire.range(subject.span))
+    return types.Hover(server.client.hover(text), version.wire.range(subject.span))
 
 
 def _mention(version: Version, params: Any) -> Mention | None:
@@ -266,5 +281,5 @@ def _rename(version: Version, params: types.RenameParams) -> types.WorkspaceEdit
 
 
 @_request(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-def _outline(version: Version, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    return [version.wire.symbol(landmark) for landmark in outline(version.document)]
+def _outline(version: Version, params: types.DocumentSymbolParams) -> list[Any]:
+    return server.client.outline(version.uri, list(map(version.wire.symbol, outline(version.document))))

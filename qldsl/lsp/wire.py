@@ -80,7 +80,7 @@ class Wire:
                 label=choice.text,
                 kind=_ITEM_KINDS.get(choice.kind, _Item.Variable),
                 detail=choice.kind,
-                documentation=markdown(choice.meaning) if choice.meaning else None,
+                documentation=choice.meaning or None,
                 sort_text=f"{order:06}",
                 filter_text='"' * is_quoted + choice.text.removeprefix('"'),
                 text_edit=types.TextEdit(replaced, choice.text),
@@ -106,7 +106,3 @@ class Wire:
 
     def _mark(self, line: int) -> int:
         return self.codec.client_num_units("\ufeff") if line == 0 and self.document.has_mark else 0
-
-
-def markdown(text: str) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, text)

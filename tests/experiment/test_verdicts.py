@@ -99,3 +99,8 @@ def test_the_episodes_of_a_very_long_run_are_replayed_rather_than_kept(monkeypat
     learned = gallery("cliff").learn()
     assert len(learned.run.engine.episodes().reward) <= 100
     assert (learned.history.reward == kept.reward).all()
+
+
+def test_a_policy_with_gaps_is_not_said_to_go_on_for_ever():
+    text = str(world("grid 4 x 4\nstart (0,0)\ngoal (3,3)\nslip 0.2\nhorizon 12").learn(episodes=30))
+    assert "it can reach a state where it has no action" in text and "never finish" not in text

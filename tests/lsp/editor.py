@@ -15,18 +15,32 @@ CURSOR = "‸"
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
+MODERN = {
+    "hover": {"contentFormat": ["markdown", "plaintext"]},
+    "completion": {
+        "completionItem": {"documentationFormat": ["markdown"]},
+        "completionItemKind": {"valueSet": list(range(1, 26))},
+    },
+    "documentSymbol": {"hierarchicalDocumentSymbolSupport": True, "symbolKind": {"valueSet": list(range(1, 27))}},
+    "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}, "isPreferredSupport": True},
+}
+
+
 class Refusal(Exception):
-    """The server answered a request with an error."""
+    """The server answered a request with an error: its message and its code."""
 
 
 class Editor:
-    def __init__(self, encoding="utf-16"):
+    def __init__(self, encoding="utf-16", starts=True):
         self.process = subprocess.Popen(command_line("lsp"), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.codec, self.unit = _CODECS[encoding]
         self.received = []
         self._inbox, self._numbers = queue.Queue(), itertools.count(1)
         threading.Thread(target=self._listen, daemon=True).start()
-        capabilities = {"general": {"positionEncodings": [encoding]}}
+        if starts:
+            self.initialize(general={"positionEncodings": [encoding]}, textDocument=MODERN)
+
+    def initialize(self, **capabilities):
         self.request("initialize", processId=None, rootUri=None, capabilities=capabilities)
         self.notify("initialized")
 
@@ -52,7 +66,7 @@ class Editor:
         self._send(id=number, method=method, params=params or None)
         answer = self.take(lambda message: message.get("id") == number)
         if "error" in answer:
-            raise Refusal(answer["error"]["message"])
+            raise Refusal(f"{answer['error']['message']} ({answer['error']['code']})")
         return answer["result"]
 
     def take(self, is_wanted):
@@ -71,6 +85,9 @@ class Editor:
 
     def quit(self):
         self.request("shutdown")
+        return self.exit()
+
+    def exit(self):
         self._send(method="exit")
         self.process.stdin.close()
         return self.process.wait(PATIENCE)

@@ -79,11 +79,8 @@ def _of_prediction(verdict: Verdict) -> list[str]:
 
 
 def _of_policy(verdict: Verdict) -> list[str]:
-    loss = (
-        "it may never finish, so its loss has no value"
-        if verdict.loss is None
-        else f"loss {figure(100 * verdict.loss, 3)}%"
-    )
+    lack = "it can reach a state where it has no action" if verdict.is_partial else "it may never finish"
+    loss = f"{lack}, so its loss has no value" if verdict.loss is None else f"loss {figure(100 * verdict.loss, 3)}%"
     grade = "optimal" if verdict.optimal else f"{'within 1% of the best' if verdict.close else 'not optimal'} ({loss})"
     effort = [counted(n, unit) for n, unit in ((verdict.samples, "sample"), (verdict.updates, "update")) if n]
     lines = [f"Verdict: {grade}{' after ' * bool(effort)}{listed(effort)}"]
