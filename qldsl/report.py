@@ -11,7 +11,16 @@ from qldsl.support.words import figure
 SECTIONS = ("r", "allowed", "q", "values", "policy", "path", "verdict")
 CHANGING = ("q", "values", "policy")
 """The sections that each round of a solver has for itself."""
+QUESTION = "world"
+"""A section that stands alone: the world with no answer."""
 FORMAT_VERSION = 1
+
+
+class Style(NamedTuple):
+    digits: int | None = None
+    """After the decimal point, in every value and Q. By default, each table picks its own."""
+    caption: bool = True
+    """The title, and the lines that say how the table was made."""
 
 
 class Table(NamedTuple):
@@ -137,6 +146,11 @@ class Report:
     """Where each state of `model` is shown as a room: the same with its variables."""
     predicts: bool = False
     """The table is a learner's estimate of a given policy's V, and has no Q."""
+    style: Style = field(default_factory=Style)
+
+    @property
+    def is_question(self) -> bool:
+        return self.sections == (QUESTION,)
 
     @property
     def path_layers(self) -> list[int]:

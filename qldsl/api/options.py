@@ -14,7 +14,7 @@ from qldsl.compiler.resolve.numbers import Numbers
 from qldsl.compiler.resolve.program import Program
 from qldsl.compiler.resolve.symbols import Symbols
 from qldsl.methods import BATCH_Q, METHODS, RUN_SETTINGS, SETTINGS, Learner, OwnClass, brief
-from qldsl.report import SECTIONS
+from qldsl.report import QUESTION, SECTIONS
 from qldsl.settings import OTHER_NAMES, Setting, Value
 from qldsl.source.diagnostics import Problems, Source
 from qldsl.support.errors import UsageError
@@ -173,9 +173,13 @@ def _with_settings(picked: Learner, given: dict[str, Value]) -> Learner:
 
 def sections(show: str | Iterable[str], has_verdict: bool) -> tuple[str, ...]:
     names = [name.strip().lower() for name in (show.split(",") if isinstance(show, str) else show)]
+    if QUESTION in names:
+        if len(set(names)) > 1:
+            raise UsageError(f"`{QUESTION}` shows the question with no answer, so it goes with no other section")
+        return (QUESTION,)
     for name in names:
         if name not in SECTIONS:
-            known = f"; the sections are {listed(SECTIONS, most=len(SECTIONS))}"
+            known = f"; the sections are {listed([*SECTIONS, QUESTION], most=len(SECTIONS) + 1)}"
             raise UsageError(f"there is no section `{name}`{did_you_mean(name, SECTIONS) or known}")
         if name == "verdict" and not has_verdict:
             raise UsageError("a solver has no verdict: that section grades a learner, or a policy on its own")

@@ -17,7 +17,7 @@ from qldsl.learn.batch import BatchQ
 from qldsl.model.model import Model, StateName
 from qldsl.model.rows import Floats, Ints
 from qldsl.render.listed import as_listed, cut
-from qldsl.report import SECTIONS, Path, Replay, Report, Round, Rounds, Table, Trace, Update, Verdict
+from qldsl.report import SECTIONS, Path, Replay, Report, Round, Rounds, Style, Table, Trace, Update, Verdict
 from qldsl.solve.chain import policy_table
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.paths import FEW, find_paths, shown_starts
@@ -118,7 +118,7 @@ class Result:
         starts = shown_starts(model, self._seed)[:1] if start is None else np.array([model.find(start, to)])
         return self._paths(starts)[0]
 
-    def report(self, format: str = "text", show: Show = None) -> Report:
+    def report(self, format: str = "text", show: Show = None, style: Style | None = None) -> Report:
         """All that `render` draws on."""
         model, has_verdict = self.world.model, isinstance(self, Learned | Evaluated)
         sections = self._usual_sections(format, has_verdict) if show is None else options.sections(show, has_verdict)
@@ -140,15 +140,18 @@ class Result:
             exact=self._exact() if format == "html" else None,
             replay=self._replay() if format == "html" else None,
             predicts=self.predicts,
+            style=style or Style(),
         )
         return as_listed(report, keeps_parts=format in ("h", "py"))
 
     def shows_verdict(self, format: str, show: Show) -> bool:
         return format in ("text", "json", "html") and (show is None or "verdict" in show)
 
-    def render(self, format: str = "text", show: Show = None) -> str:
+    def render(
+        self, format: str = "text", show: Show = None, *, digits: int | None = None, caption: bool = True
+    ) -> str:
         """As `--format` and `--show` print it."""
-        return render.render(self.report(format, show), format)
+        return render.render(self.report(format, show, Style(digits, caption)), format)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
@@ -230,9 +233,9 @@ class Watched(Iterated):
     def rounds(self) -> list[Iterated]:
         return [Iterated(self.world, each, [*self._method, each.caption], self._seed) for each in self._rounds]
 
-    def report(self, format: str = "text", show: Show = None) -> Report:
+    def report(self, format: str = "text", show: Show = None, style: Style | None = None) -> Report:
         refuse_for_rounds(format)
-        last = super().report(format, show)
+        last = super().report(format, show, style)
         rounds = [each._replace(table=cut(last.model, each.table)) for each in self._rounds]
         return Rounds(**vars(last), rounds=rounds)
 
