@@ -21,6 +21,8 @@ class Style(NamedTuple):
     """After the decimal point, in every value and Q. By default, each table picks its own."""
     caption: bool = True
     """The title, and the lines that say how the table was made."""
+    normalise: bool = False
+    """Q and V are scaled so that the largest Q is 100."""
 
 
 class Table(NamedTuple):

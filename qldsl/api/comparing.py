@@ -29,7 +29,7 @@ from qldsl.support.words import did_you_mean, listed
 _MOST_RUNS = 10_000_000
 _TASKS_A_CELL, _TASKS = 200, 500
 _RUN_FIGURES = "optimal", "loss", "updates_to_policy", "updates_to_table", "reward", "rms_error", "mean_rms_error"
-PLOT_FORMATS = "svg", "csv"
+PLOT_FORMATS = "svg", "png", "pdf", "csv"
 """Given a plot, these hold nothing else, so their runs need no grading."""
 
 
@@ -70,7 +70,7 @@ class Comparison:
         plot: str | Sequence[str] | None = None,
         against: str | None = None,
         smooth: int | None = None,
-    ) -> str:
+    ) -> Any:
         """`plot`, `against` and `smooth` take the place of those that `compare` was given."""
         own, report = self._plot, self._report
         wanted = own
@@ -187,7 +187,7 @@ def _run(
     futures: list[list[Future[list[Trial]]]] = [[] for _ in cases]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     interrupted = False
-    with nullcontext(executor) if executor else ThreadPoolExecutor(cores) if _has_threads() else _InPlace() as pool:
+    with nullcontext(executor) if executor else ThreadPoolExecutor(cores) if _has_threads() else InPlace() as pool:
         try:
             for case in cases:
                 prepare(case.course)
@@ -217,7 +217,7 @@ def _run(
     return comparison
 
 
-class _InPlace(Executor):
+class InPlace(Executor):
     """Runs each task as it is submitted."""
 
     def submit(self, task: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:

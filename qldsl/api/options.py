@@ -14,7 +14,7 @@ from qldsl.compiler.resolve.numbers import Numbers
 from qldsl.compiler.resolve.program import Program
 from qldsl.compiler.resolve.symbols import Symbols
 from qldsl.methods import BATCH_Q, METHODS, RUN_SETTINGS, SETTINGS, Learner, OwnClass, brief
-from qldsl.report import QUESTION, SECTIONS
+from qldsl.report import QUESTION, SECTIONS, Style
 from qldsl.settings import OTHER_NAMES, Setting, Value
 from qldsl.source.diagnostics import Problems, Source
 from qldsl.support.errors import UsageError
@@ -184,3 +184,9 @@ def sections(show: str | Iterable[str], has_verdict: bool) -> tuple[str, ...]:
         if name == "verdict" and not has_verdict:
             raise UsageError("a solver has no verdict: that section grades a learner, or a policy on its own")
     return tuple(dict.fromkeys(names))
+
+
+def style(digits: Any = None, caption: bool = True, normalise: bool = False) -> Style:
+    if digits is not None and number("`digits`", digits) not in range(16):
+        raise UsageError(f"`digits` is a whole number from 0 to 15, not `{brief(digits)}`")
+    return Style(None if digits is None else int(number("", digits)), caption, normalise)

@@ -16,6 +16,7 @@ from qldsl.experiment.run import Run
 from qldsl.learn.batch import BatchQ
 from qldsl.model.model import Model, StateName
 from qldsl.model.rows import Floats, Ints
+from qldsl.render import adjusted
 from qldsl.render.listed import as_listed, cut
 from qldsl.report import SECTIONS, Path, Replay, Report, Round, Rounds, Style, Table, Trace, Update, Verdict
 from qldsl.solve.chain import policy_table
@@ -120,6 +121,16 @@ class Result:
 
     def report(self, format: str = "text", show: Show = None, style: Style | None = None) -> Report:
         """All that `render` draws on."""
+        report = self._found("text" if format in ("tex", "md") else format, show)
+        report.style = style = style or Style()
+        if report.is_question and format in ("json", "csv", "h", "py"):
+            raise UsageError(f"`{format}` holds answers; for the world alone as data, use `qldsl export`")
+        report = adjusted.normalised(report) if style.normalise and not report.is_question else report
+        if format not in ("json", "csv"):
+            return adjusted.without_noise(report)
+        return report if style.digits is None else adjusted.rounded(report, style.digits)
+
+    def _found(self, format: str, show: Show) -> Report:
         model, has_verdict = self.world.model, isinstance(self, Learned | Evaluated)
         sections = self._usual_sections(format, has_verdict) if show is None else options.sections(show, has_verdict)
         if self.predicts and "q" in sections:
@@ -138,20 +149,25 @@ class Result:
             verdict=self.verdict if "verdict" in sections else None,
             source=self.world.source.text,
             exact=self._exact() if format == "html" else None,
-            replay=self._replay() if format == "html" else None,
+            replay=self._replay() if format in ("html", "gif") else None,
             predicts=self.predicts,
-            style=style or Style(),
         )
         return as_listed(report, keeps_parts=format in ("h", "py"))
 
     def shows_verdict(self, format: str, show: Show) -> bool:
-        return format in ("text", "json", "html") and (show is None or "verdict" in show)
+        return format in ("text", "json", "html", "tex", "md") and (show is None or "verdict" in show)
 
     def render(
-        self, format: str = "text", show: Show = None, *, digits: int | None = None, caption: bool = True
-    ) -> str:
-        """As `--format` and `--show` print it."""
-        return render.render(self.report(format, show, Style(digits, caption)), format)
+        self,
+        format: str = "text",
+        show: Show = None,
+        *,
+        digits: int | None = None,
+        caption: bool = True,
+        normalise: bool = False,
+    ) -> Any:
+        """As `--format` and `--show` print it: bytes for `png`, `pdf` and `gif`, and otherwise text."""
+        return render.render(self.report(format, show, options.style(digits, caption, normalise)), format)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
@@ -233,9 +249,10 @@ class Watched(Iterated):
     def rounds(self) -> list[Iterated]:
         return [Iterated(self.world, each, [*self._method, each.caption], self._seed) for each in self._rounds]
 
-    def report(self, format: str = "text", show: Show = None, style: Style | None = None) -> Report:
+    def _found(self, format: str, show: Show) -> Report:
         refuse_for_rounds(format)
-        last = super().report(format, show, style)
+        if (last := super()._found(format, show)).is_question:
+            return last
         rounds = [each._replace(table=cut(last.model, each.table)) for each in self._rounds]
         return Rounds(**vars(last), rounds=rounds)
 
@@ -312,8 +329,9 @@ class Traced:
     def __init__(self, result: Learned, steps: list[Update], discounts: list[float]) -> None:
         self.result, self.steps, self._discounts = result, steps, discounts
 
-    def render(self, format: str = "text", show: Show = None) -> str:
-        report = self.result.report(format, show or ("values" if self.result.predicts else "q"))
+    def render(self, format: str = "text", show: Show = None, **style: Any) -> str:
+        """`style` is as for a Result, and is for the table that follows the updates."""
+        report = self.result.report(format, show or ("values" if self.result.predicts else "q"), options.style(**style))
         report.whole = show is not None
         report.paths = report.paths or ([self.result.path()] if self.result.predicts else [])  # it picks the layers
         unit = "Sweep" if self.result.run.learner.budget == "sweeps" else "Episode"

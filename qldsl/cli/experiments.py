@@ -34,7 +34,8 @@ def trace(file: str, routes: tuple[str, ...], **given: Any) -> None:
     """
     show = shared.shown(given)
     world, output = shared.prepare(file, given, formats(Trace))
-    output.write(world.trace(routes, learner=given["learner"], **shared.settings(given)).render(output.format, show))
+    traced = world.trace(routes, learner=given["learner"], **shared.settings(given))
+    output.write(traced.render(output.format, show, **shared.style(given)))
 
 
 @click.command()

@@ -14,7 +14,8 @@ from qldsl.api.world import World
 from qldsl.cli import own, reading, terminal
 from qldsl.compiler.compile import Overrides
 from qldsl.methods import METHODS, SETTINGS
-from qldsl.report import SECTIONS
+from qldsl.render import BINARY
+from qldsl.report import QUESTION, SECTIONS
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.source.files import Files, Unreadable, read_bounded, reason
 from qldsl.source.writing import check_writable, write_file
@@ -28,7 +29,7 @@ Given = dict[str, Any]
 TRACKED = "qldsl.files"
 _NOT_SETTINGS = {"self", "world", "seeds", "vary", "executor", "method", "learner", "learners", "progress", "routes"}
 _NOT_SETTINGS |= {"plot", "against", "smooth", "graded"}
-_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html"}
+_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html", "markdown": "md"}
 
 
 def _all(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -70,8 +71,16 @@ learn_options = _all(
     ),
 )
 learner_option = click.option("--learner", metavar="NAME", help="Use this of the file's learners, not its first.")
-show_option = click.option(
-    "--show", metavar="SECTION,…", multiple=True, help=f"Print these whole: {', '.join(SECTIONS)}."
+show_option = _all(
+    click.option(
+        "--show",
+        metavar="SECTION,…",
+        multiple=True,
+        help=f"Print these whole: {', '.join(SECTIONS)}; or {QUESTION}, for the question with no answer.",
+    ),
+    click.option("--digits", metavar="N", type=click.IntRange(0, 15), help="Places after the point, in Q and V."),
+    click.option("--no-caption", is_flag=True, help="Leave out the title, and how the table was made."),
+    click.option("--normalise", "--normalize", is_flag=True, help="Scale Q and V so that the largest Q is 100."),
 )
 
 
@@ -118,6 +127,11 @@ def shown(given: Given, has_verdict: bool = True) -> tuple[str, ...] | None:
     return options.sections(",".join(given["show"]), has_verdict) if given["show"] else None
 
 
+def style(given: Given) -> Given:
+    """The keywords of `Result.render`."""
+    return {"digits": given["digits"], "caption": not given["no_caption"], "normalise": given["normalise"]}
+
+
 def tracked_files(roots: list[Path] | None = None) -> Files:
     """A reader whose files the command remembers, in `context.meta[TRACKED]`, for `--watch`."""
     files = Files(roots)
@@ -151,8 +165,14 @@ class Output:
         self.format: str = given["format"] or _SUFFIXES.get(suffix, suffix) or formats[0]
         if self.format not in formats:
             raise UsageError(
-                f"no format is called `{suffix}`; add `--format` with {listed(formats, most=9, joint='or')}"
+                f"no format is called `{suffix}`; add `--format` with {listed(formats, most=20, joint='or')}"
             )
+        if self.format in BINARY:
+            from qldsl.render.typeset.images import converter
+
+            converter()
+            if not self.path and sys.stdout.isatty():
+                raise UsageError(f"a terminal cannot show a {self.format.upper()}; add `-o picture.{self.format}`")
         if self.path:
             with self._reporting():
                 if self.path.is_dir() or not self.path.parent.is_dir():
@@ -194,7 +214,7 @@ def prepare(file: str, given: Given, formats: Sequence[str]) -> tuple[World, Out
     return world, output
 
 
-def conclude(output: Output, text: str, interrupted: bool) -> None:
+def conclude(output: Output, text: str | bytes, interrupted: bool) -> None:
     """After Ctrl-C, a partial result is printed rather than put in place of a whole one."""
     if interrupted:
         if output.path and output.path.exists():

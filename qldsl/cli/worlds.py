@@ -42,7 +42,7 @@ def run(file: str, **given: Any) -> None:
     except Interrupted as stop:
         learned, interrupted = stop.result, True
     with own.faults_explained():  # a page replays the run
-        shared.conclude(output, learned.render(output.format, show), interrupted)
+        shared.conclude(output, learned.render(output.format, show, **shared.style(given)), interrupted)
     if learned.verdict.off and not learned.shows_verdict(output.format, show):
         terminal.print_note(learned.verdict.off)
     if learned.gave_up:
@@ -96,4 +96,4 @@ def solve(
     if has_rounds and not solving.is_one_round(iterations):
         refuse_for_rounds(output.format)
     result = world.solve(method=method, policy=policy or None, iterations=iterations, seed=seed)
-    output.write(result.render(output.format, show))
+    output.write(result.render(output.format, show, **shared.style(given)))

@@ -9,6 +9,7 @@ import numpy as np
 from qldsl.model.layout import STAY
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, offsets, runs
+from qldsl.render.digits import writer
 from qldsl.report import Report, Table, Verdict
 from qldsl.support.words import figure
 
@@ -61,7 +62,9 @@ def printed_matrix(report: Report, section: str) -> list[list[str]]:
     is_shown = ~(model.doors_only & (model.pair_action == STAY) & ~model.live)  # an end's `stay` is no door
     is_tutorial = model.doors_only and not (model.expected_reward[is_shown] < 0).any()
     missing = "0" if section == "allowed" else {"r": "-1", "q": "0"}[section] if is_tutorial else "·"
-    cells = np.where(is_shown, np.array(numerals(by_pair(report, section), figure, "null"), object), missing)
+    numbers = by_pair(report, section)
+    write = writer(numbers, 6, report.style.digits if section == "q" else None)
+    cells = np.where(is_shown, np.array(numerals(numbers, write, "null"), object), missing)
     return [[section.capitalize(), *model.state_names], *matrix(model, cells.tolist(), missing)]
 
 

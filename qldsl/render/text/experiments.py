@@ -4,14 +4,14 @@ from collections.abc import Callable
 from itertools import groupby
 
 from qldsl.render.text.columns import aligned
-from qldsl.render.text.sections import header, paragraphs, section
+from qldsl.render.text.sections import caption, header, paragraphs, section
 from qldsl.report import ComparisonReport, Estimate, Trace, Update
 from qldsl.support.words import counted, figure
 
 
 def trace(trace: Trace) -> str:
     report = trace.report
-    blocks = [header(report.model, report.method)]
+    blocks = [caption(report)]
     for episode, group in groupby(zip(trace.updates, trace.discounts), lambda each: each[0].episode):
         rows, step = [], 0
         for update, discount in group:

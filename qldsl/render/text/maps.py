@@ -20,7 +20,12 @@ def end_mark(model: Model, state: int) -> str:
 
 
 def draw_map(model: Model, states: Ints, texts: list[str]) -> list[str]:
-    """`texts` in the cells of `states`, which are of one layer, between coordinates."""
+    lines = aligned(map_columns(model, states, texts), left=0, gap=" ")
+    return [line for line in lines if line]
+
+
+def map_columns(model: Model, states: Ints, texts: list[str]) -> list[list[str]]:
+    """`texts` in the cells of `states`, which are of one layer, between coordinates and any thin walls."""
     layout, grid = model.layout, model.layout.grid
     cells = np.full(layout.n_cells, "·", object)
     for entrances, _ in layout.portals:
@@ -33,7 +38,7 @@ def draw_map(model: Model, states: Ints, texts: list[str]) -> list[str]:
     ys = [str(grid.y(row)) for row in range(grid.height)]
     xs = [str(grid.x(column)) for column in range(grid.width)]
     if not layout.walls.any():
-        return aligned([["", *ys], *([x, *column] for x, column in zip(xs, table.T.tolist()))], left=0, gap=" ")
+        return [["", *ys], *([x, *column] for x, column in zip(xs, table.T.tolist()))]
 
     walls = layout.walls.reshape(table.shape)
     columns = [["", *(text for y in ys for text in (y, ""))]]
@@ -42,4 +47,13 @@ def draw_map(model: Model, states: Ints, texts: list[str]) -> list[str]:
         rule = "─" * max(map(width, {x, *own}))
         columns.append([x, *(text for cell, side in zip(own, sides) for text in (cell, rule * (side >> DOWN & 1)))])
         columns.append(["", *(text for side in sides for text in ("│" if side >> RIGHT & 1 else " ", ""))])
-    return [line for line in aligned(columns, left=0, gap=" ") if line]
+    return columns
+
+
+def bare_map(model: Model) -> tuple[Ints, list[str]]:
+    """The cells that a map of the world alone marks: its starts and ends, as they are in the first layer."""
+    states = np.array(model.layer_states(int(model.state_layer[model.starts[0]])))
+    states = states[model.state_place[states] >= model.layout.rooms.count]
+    start = model.starts[0] if len(model.starts) == 1 else -1
+    marks = {state: end_mark(model, state) if model.role(state) else "S" * bool(state == start) for state in states}
+    return np.array([state for state, mark in marks.items() if mark], int), [*filter(None, marks.values())]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from qldsl.model.model import Model
+from qldsl.render.digits import writer
 from qldsl.render.slices import ranks_of, sliced
 from qldsl.render.tables import numerals
 from qldsl.render.text.columns import aligned
@@ -20,7 +21,7 @@ def grid(report: Report, parts: Model, name: str) -> list[str]:
     if is_sampled:
         return []
     title, notes = name.capitalize(), []
-    texts = numerals(table.values[states], lambda value: figure(value, 3), "×")
+    texts = numerals(table.values[states], writer(table.values[states], 3, report.style.digits), "×")
     if name == "policy":
         ranks, family = ranks_of(model, np.flatnonzero(model.live))
         title += f": the index of {family}" * bool(family)

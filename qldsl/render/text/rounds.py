@@ -14,7 +14,7 @@ _WIDEST = 120
 def report(report: Rounds) -> str:
     changing = [name for name in report.sections if name in CHANGING]
     fixed = [text.section(report, name) for name in report.sections if name not in CHANGING]
-    return text.paragraphs([text.header(report.model, report.method), sections(report, changing), *fixed])
+    return text.paragraphs([text.caption(report), sections(report, changing), *fixed])
 
 
 def sections(report: Rounds, names: list[str]) -> list[str]:

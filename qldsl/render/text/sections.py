@@ -9,12 +9,14 @@ import numpy as np
 
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints
+from qldsl.render import question
+from qldsl.render.digits import writer
 from qldsl.render.slices import has_numbers
 from qldsl.render.tables import action_texts, best_actions, by_pair, numerals, policy_heading, printed_matrix
 from qldsl.render.text import numbers
 from qldsl.render.text.columns import aligned
-from qldsl.render.text.maps import ARROWS, draw_map, end_mark
-from qldsl.report import Path, Report, Verdict
+from qldsl.render.text.maps import ARROWS, bare_map, draw_map, end_mark
+from qldsl.report import QUESTION, Path, Report, Verdict
 from qldsl.support.words import counted, figure, listed, printable
 
 _LINES, _CELLS_ACROSS, _STEPS = 64, 40, 40
@@ -22,7 +24,11 @@ _LINES, _CELLS_ACROSS, _STEPS = 64, 40, 40
 
 
 def report(report: Report) -> str:
-    return paragraphs([header(report.model, report.method), *(section(report, name) for name in report.sections)])
+    return paragraphs([caption(report), *(section(report, name) for name in report.sections)])
+
+
+def caption(report: Report) -> list[str]:
+    return header(report.model, [] if report.is_question else report.method) if report.style.caption else []
 
 
 def paragraphs(blocks: list[list[str]]) -> str:
@@ -47,6 +53,10 @@ def _facts(model: Model) -> tuple[str, str, str]:
 
 
 def section(report: Report, name: str) -> list[str]:
+    if name == QUESTION:
+        model = report.model
+        drawn = [*draw_map(model, *bare_map(model)), ""] if model.layout.n_cells else []
+        return [*drawn, *question.facts(model), "", *aligned(question.steps(model), left=3)]
     if name == "path":
         return _paths(report)
     if name == "verdict":
@@ -105,10 +115,11 @@ def _too_large(report: Report, name: str) -> list[str]:
 
 
 def _matrix(report: Report, name: str) -> list[str]:
-    model = report.model
-    if not report.whole and (model.n_states > _LINES or len(model.columns) > _CELLS_ACROSS / 2):
-        return _too_large(report, name)
-    return aligned(printed_matrix(report, name))
+    return aligned(printed_matrix(report, name)) if matrix_fits(report) else _too_large(report, name)
+
+
+def matrix_fits(report: Report) -> bool:
+    return report.whole or (report.model.n_states <= _LINES and len(report.model.columns) <= _CELLS_ACROSS / 2)
 
 
 Lines = Callable[[Report, Ints], list[str]]
@@ -163,6 +174,12 @@ def _policy_table(report: Report, states: Ints) -> list[str]:
 
 
 def _policy_map(report: Report, states: Ints) -> list[str]:
+    texts, legend = policy_marks(report, states)
+    return draw_map(report.model, states, texts) + legend
+
+
+def policy_marks(report: Report, states: Ints) -> tuple[list[str], list[str]]:
+    """What a map has in these cells, and any line that explains it."""
     model, marks = report.model, dict(ARROWS)
     best = best_actions(model, report.table, states)
     drawn, on_the_map = {}, set(map(chr, np.unique(model.layout.tiles).tolist()))
@@ -181,11 +198,12 @@ def _policy_map(report: Report, states: Ints) -> list[str]:
         legend.append(
             "where a cell has several, one is picked by chance; `--format csv --show policy` lists the chances"
         )
-    return draw_map(model, states, texts) + ([f"({', '.join(legend)})"] if legend else [])
+    return texts, [f"({', '.join(legend)})"] if legend else []
 
 
 def value_texts(report: Report, states: Ints, digits: int, null: str) -> list[str]:
-    texts = numerals(report.table.values[states], lambda value: figure(value, digits), null)
+    values = report.table.values[states]
+    texts = numerals(values, writer(values, digits, report.style.digits), null)
     return ["?" if unknown else text for text, unknown in zip(texts, report.table.unknown[states].tolist())]
 
 

@@ -1,0 +1,42 @@
+"""The world alone, as tables: all that is needed to work it out by hand."""
+
+import numpy as np
+
+from qldsl.model.model import Model
+from qldsl.render.tables import numerals
+from qldsl.support.words import figure, listed
+
+
+def facts(model: Model) -> list[str]:
+    special = model.ends | model.goals | (False if model.exits is None else model.exits != 0)
+    roles = {"Start": model.starts.tolist(), "Goal": [], "Trap": []}
+    for state in np.flatnonzero(special).tolist():
+        roles.get(model.role(state).capitalize(), []).append(state)
+    return [
+        f"{role}{'s' * (len(states) > 1)}: {listed(model.names(np.array(states[:20])), len(states), 20)}"
+        for role, states in roles.items()
+        if states
+    ]
+
+
+def steps(model: Model) -> list[list[str]]:
+    """Columns, with a row for each outcome. A state or action is named in its first row only."""
+    pairs = model.for_outcomes(np.arange(model.n_pairs))
+    outcomes = np.flatnonzero(model.live[pairs])
+    pairs = pairs[outcomes]
+    states, chances = model.pair_state[pairs], model.chance[outcomes]
+
+    def once(names: list[str], numbers: np.ndarray) -> list[str]:
+        return [name * is_new for name, is_new in zip(names, (np.diff(numbers, prepend=-1) != 0).tolist())]
+
+    landings = model.names(model.next_state[outcomes])
+    for index in np.flatnonzero(model.exits[states]).tolist() if model.exits is not None else ():
+        landings[index] = "(the end)"
+    columns = [
+        ["State", *once(model.names(states), states)],
+        ["action", *once(model.pair_names(pairs), pairs)],
+        ["leads to", *landings],
+        ["chance", *numerals(chances, figure, "")],
+        ["reward", *numerals(model.reward[outcomes], figure, "")],
+    ]
+    return columns if (chances < 1).any() else columns[:3] + columns[4:]
