@@ -35,7 +35,7 @@ def spellings(actions: Iterable[str]) -> dict[str, str]:
 
 def meant(text: str, known: dict[str, str], depth: int = 0) -> list[str]:
     """The actions that a text stands for, by the `spellings` given. What is none of them is left as it is."""
-    text = normal(text).strip()
+    text = text if text in known else normal(text).strip()
     for form in (text, text.replace(" ", ""), text.casefold()):
         if form in known:
             return [known[form]]
