@@ -89,3 +89,15 @@ def test_a_map_is_read_relative_to_its_world(tmp_path):
     (tmp_path / "my é.world").write_text('map "plans é/floor.txt"\nobstacle X', encoding="utf-8")
     w = qldsl.load(tmp_path / "my é.world")
     assert (w.title, w.solve().value("S")) == ("my é", -3)
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.011])
+def test_a_tolerance_out_of_range_is_refused(tolerance):
+    with pytest.raises(qldsl.UsageError, match=r"above 0 and at most 0\.01"):
+        gallery("house").solve(tolerance)
+
+
+def test_a_state_is_found_by_all_its_items_in_any_order():
+    w = gallery("key-and-coins")
+    exact = w.solve()
+    assert exact.value("(0, 0) with coin1, key") == exact.V[w.states.index("(0,0) with key, coin1")] == -2

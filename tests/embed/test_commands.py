@@ -127,3 +127,10 @@ def test_render_refuses_what_is_not_a_page_of_worlds(here):
     assert "not a Markdown file" in cli("render", "house.world", status=2).stderr
     assert "no `world` fence" in cli("render", "plain.md", status=2).stderr
     assert "not UTF-8" in cli("render", "latin.md", status=1).stderr
+
+
+def test_a_row_of_backticks_cannot_end_a_block(here):
+    write(here, {"a.world": 'map {\n```\nS.G\n}\nfloor "`"\n', "page.md": fence("", "file=a.world solve")})
+    cli("render", "page.md")
+    assert "````text\nmap {\n```\n" in (here / "page.md").read_text("utf-8")
+    cli("render", "page.md", "--check")

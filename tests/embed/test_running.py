@@ -147,3 +147,10 @@ def test_the_budget_can_be_raised():
     text = fence("", "file=taxi.world")
     assert not outcome(text, WORLDS, allowance=0.001).ready
     assert outcome(text, WORLDS).ready
+
+
+def test_the_budget_counts_each_round_that_is_shown(here):
+    body = "rooms 0..200\ndoor 0..199 -> 200\ngoal 200\n"
+    assert outcome(fence(body, "iterations=99 show=q"), here).ready
+    [error] = outcome(fence(body, "iterations=0..99 show=q"), here).diagnostics
+    assert "budget" in error.message

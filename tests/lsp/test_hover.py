@@ -41,3 +41,8 @@ def test_names_stay_text(opened):
     page = MarkdownIt().render(hover)
     assert page.count("&lt;img src=x&gt; [a](b) **c**`") == 2
     assert "<img" not in page and "<a " not in page
+
+
+def test_a_position_just_past_the_last_line_is_the_end_of_the_text(opened):
+    hover = opened("rooms a, b; door a -> b; goal b").ask("hover", position={"line": 3, "character": 0})
+    assert "Room `b`" in hover["contents"]["value"]
