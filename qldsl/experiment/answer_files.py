@@ -136,7 +136,7 @@ def _from_sections(question: Question, text: str) -> Answer | None:
         if head[1] and (drawn := read_number_grid(body) or _map(question, body, layer, head[1] == "Values")):
             cells[head[1]] |= drawn
         elif head[3] in ("Policy", "Values"):
-            cells[head[3]] |= dict(re.findall(r"(?m)^(.+?)  +(\S.*)$", body))
+            cells[head[3]] |= {row[0]: row[2].strip() for line in body.split("\n") if (row := line.partition("  "))[2]}
         elif head[2]:
             raise UsageError(f"the map under `{head[0].strip()}` cannot be read; save it with `--format csv`")
         else:

@@ -41,6 +41,7 @@ MAPS = {
     "python": "[['E', 'E', 'E', None], ['N', None, 'N', None], ['N', 'W', 'W', 'W']]",
     "json": json.dumps([["→", "→", "→", None], ["↑", "", "↑", None], ["↑", "←", "←", "←"]]),
     "json rows": json.dumps({"name": "Ada", "policy": [">>>G", "^#^T", "^<<<"]}),
+    "after blank lines": "\n\n\n" + ARROWS,
     "titled": "Policy\n" + ARROWS,
 }
 CELLS = [(1, 3), (2, 3), (3, 3), (1, 2), (3, 2), (1, 1), (2, 1), (3, 1), (4, 1)]
@@ -97,6 +98,7 @@ def test_values_as_people_write_them(mark, name):
         ("0,4\n1,5\n2,3\n3,1,4\n4,5", "actions"),
         ("[4, 5, 3, 1, 5, 5]", "actions"),
         ("state,value,action\n0,80,4\n1,100,5\n2,64,3\n3,80,1\n4,100,5", "values, actions"),
+        ("\n\n0: 4\n1: 5\n2: 3\n3: 1\n4: 5", "actions"),
         ("4 5 3 4 5", "actions"),
         ("0,80\n1,100\n2,64\n3,80\n4,100\n5,0", "values"),
         ("room;V\n0;80,0\n1;100\n2;64\n3;80\n4;100", "values"),

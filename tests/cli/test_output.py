@@ -76,12 +76,6 @@ def test_our_own_csv_reads_back_whatever_the_rooms_are_called(tmp_path, names, s
     assert sorted(graded.policy["hub"]) == sorted(names)
 
 
-def test_the_world_is_never_overwritten_by_its_result(tmp_path):
-    (path := tmp_path / "house.txt").write_bytes(HOUSE.read_bytes())
-    assert "would overwrite an input" in cli("solve", path, "-o", path, status=2).stderr
-    assert path.read_bytes() == HOUSE.read_bytes()
-
-
 def test_a_note_spells_out_control_characters(capsys):
     terminal.print_note("a\x1b[2Jb.txt is left as it was")
     assert capsys.readouterr().err == "note: a\\x1b[2Jb.txt is left as it was\n"

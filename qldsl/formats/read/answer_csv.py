@@ -78,7 +78,7 @@ def _as_written(text: str, states: Sequence[str], actions: Sequence[str]) -> Lab
     """A table just as qldsl writes it, in which no name needs guessing at. Raises an error for any other."""
     header, *rows = csv.reader(io.StringIO(text))
     action_of = {inert(action): action for action in ("stay", *actions)}
-    if [row[0] for row in rows if len(row) == len(header)] != list(map(inert, states)) or len(rows) > len(states):
+    if [row[0] for row in rows if len(row) == len(header) > 0] != list(map(inert, states)) or len(rows) > len(states):
         raise ValueError
     with suppress(ValueError):
         if header[1:] == list(map(inert, actions)):

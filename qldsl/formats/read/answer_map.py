@@ -27,7 +27,7 @@ _FILLER = re.compile(
 )
 _KEY = re.compile(r"\((([a-z] |[?×] |where a cell).*)\)")
 _INTEGER = re.compile(r"-?\d{1,9}")
-_MOST_NOTES, _MOST_MARGIN = 40, 12
+_MOST_NOTES, _MOST_MARGIN, _MOST_A_CELL = 40, 12, 500
 
 
 class _Line(NamedTuple):
@@ -44,7 +44,9 @@ class _Line(NamedTuple):
 def read_map(text: str, model: Model, layer: int, asked: Mask) -> dict[int, str]:
     """What is written for each of the `asked` states of a layer. Empty if the text is no map of this grid."""
     layout, grid = model.layout, model.layout.grid
-    lines = [line for line in re.sub(r"\]\s*,?\s*\[", "\n", text).split("\n") if line.strip(" \t,;")]
+    if len(text) > _MOST_A_CELL * (layout.n_cells + _MOST_NOTES):
+        return {}
+    lines = [line for line in re.sub(r"\][\s,]*\[", "\n", text).split("\n") if line.strip(" \t,;")]
     within = np.array(model.layer_states(layer))
     states = within[asked[within] & (model.state_place[within] >= layout.rooms.count)]
     if not len(states) or len(lines) > 2 * grid.height + _MOST_NOTES:
