@@ -13,9 +13,10 @@ theme:
       scheme: slate
       toggle: {icon: material/weather-sunny, name: Light}
 
-plugins: [search, qldsl]
+watch: [worlds]
 
 markdown_extensions:
+  - qldsl
   - admonition
   - pymdownx.superfences
   - toc: {permalink: true}
@@ -25,6 +26,7 @@ nav:
   - Tutorial: tutorial.md
   - Gallery: gallery.md
   - Learning: learning.md
+  - The book's figures: book.md
   - Worlds in docs: embedding.md
   - Reference:
       - Language: language.md

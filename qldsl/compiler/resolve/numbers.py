@@ -62,8 +62,8 @@ class Numbers:
             self.params[name] = overrides[name] if name in overrides else self.value(declared[name].number)
 
     def value(self, number: st.Expression) -> float | None:
-        if len(number.terms) == 1 and isinstance(literal := number.terms[0], float) and math.isfinite(literal):
-            return literal + 0.0
+        if (literal := number.literal) is not None:
+            return literal
         binder = Binder(self.program, self.params, number)
         return constant(binder.whole(binder.number))
 
@@ -146,6 +146,11 @@ class Numbers:
         elif first > last:
             self.problems.error(label.span, f"a range must ascend, and {first}..{last} does not", "change its ends")
         return range(min(first, last), max(first, last) + 1)
+
+    def as_range(self, name: str) -> str:
+        """The range that a name such as `0-9` or `1-n` was likely meant for, if any."""
+        first, _, last = name.partition("-")
+        return f"{first}..{last}" if first.isdigit() and (last.isdigit() or last in self.params) else ""
 
     def names(self, labels: Iterable[st.Label | st.Expression], least: float = 0) -> list[st.Name]:
         """The labels with each range spelt out, and any arithmetic done."""
