@@ -91,7 +91,7 @@ def _policies(optimum: Optimum, chances: Floats) -> Iterator[_Step]:
     for each in policy_iteration(model, survey.usable, finishing(model, survey.usable, preferred)):
         taken = as_mask(model, each.chosen).astype(float)
         if (taken != step.chances).any():
-            yield (step := _Step(np.where(survey.valued | model.ends, each.evaluation.values, np.nan), taken))
+            yield (step := _Step(policy_table(optimum, taken).values, taken))
         if _is_optimal(optimum, step):
             return
 
