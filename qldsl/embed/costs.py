@@ -3,6 +3,7 @@
 import numpy as np
 
 from qldsl.model.model import Model
+from qldsl.report import QUESTION
 from qldsl.support import prices
 
 BUDGET = 1_000_000_000
@@ -19,6 +20,7 @@ def of_showing(model: Model, sections: tuple[str, ...]) -> int:
     sizes = {
         **dict.fromkeys(("r", "q", "allowed"), model.n_states * len(model.columns)),
         **dict.fromkeys(("policy", "values"), layers * model.layout.n_places),
+        QUESTION: len(model.chance),
     }
     entries, per_name = sum(sizes.get(name, 0) for name in sections), prices.WRITTEN_CHARACTER * _widest_name(model)
     return model.n_states * (prices.SHOWN_STATE + per_name) + entries * (prices.SHOWN_ENTRY + per_name)

@@ -31,9 +31,11 @@ Report = Callable[[list[Diagnostic], Files], None]
 class Worlds(Extension):
     """With `report`, a host takes over the diagnostics and the stylesheet."""
 
-    def __init__(self, roots: Sequence[str] = (), budget: float = 1, *, report: Report | None = None) -> None:
+    def __init__(
+        self, roots: Sequence[str] = (), budget: float = 1, answers: bool = True, *, report: Report | None = None
+    ) -> None:
         super().__init__()
-        self.roots, self.budget, self.report = roots, budget, report
+        self.roots, self.budget, self.answers, self.report = roots, budget, answers, report
 
     def extendMarkdown(self, md: Markdown) -> None:
         drawn: dict[str, str] = {}
@@ -43,14 +45,22 @@ class Worlds(Extension):
 
 
 def makeExtension(**config: Any) -> Worlds:
-    unknown, roots, budget = config.keys() - {"roots", "budget"}, config.get("roots", []), config.get("budget", 1)
+    unknown, roots, budget = (
+        config.keys() - {"roots", "budget", "answers"},
+        config.get("roots", []),
+        config.get("budget", 1),
+    )
     if unknown:
-        raise SystemExit(f"qldsl: there is no setting `{min(unknown)}`; the settings are `roots` and `budget`")
+        raise SystemExit(
+            f"qldsl: there is no setting `{min(unknown)}`; the settings are `roots`, `budget` and `answers`"
+        )
     if not isinstance(roots, list | tuple) or not all(isinstance(root, str | Path) for root in roots):
         raise SystemExit(f"qldsl: `roots` must be a list of folders, such as [{str(roots)!r}]")
     if not (isinstance(budget, int | float) and budget > 0):
         raise SystemExit(f"qldsl: `budget` must be a number above 0, not {budget!r}")
-    return Worlds(roots, budget)
+    if not isinstance(answers := config.get("answers", True), bool):
+        raise SystemExit(f"qldsl: `answers` is true or false, not {answers!r}")
+    return Worlds(roots, budget, answers)
 
 
 class _TakeFences(Preprocessor):
@@ -78,7 +88,10 @@ class _TakeFences(Preprocessor):
     def _draw(self, site: sites.Site, fences: list[Fence]) -> list[str]:
         settings, originals = self._settings, markdown.Originals(site.page)
         files = Files([site.home, site.docs, *(site.home / root for root in settings.roots)])
-        outcomes = [running.run(originals.of(fence), files, settings.budget, figure.whole) for fence in fences]
+        outcomes = [
+            running.run(originals.of(fence), files, settings.budget, figure.whole, answers=settings.answers)
+            for fence in fences
+        ]
         diagnostics = [each for outcome in outcomes for each in outcome.diagnostics]
         first, *others = ("".join(outcome.shown) for outcome in outcomes)
         if settings.report:

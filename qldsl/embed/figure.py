@@ -6,16 +6,12 @@ from pathlib import Path
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 
-from qldsl import render
 from qldsl.embed.lexer import WorldLexer
-from qldsl.embed.running import Ready
-from qldsl.render.page.html import paragraph, safe, section_html
+from qldsl.embed.ready import Parts, Ready
+from qldsl.render.page.html import paragraph, preformatted, safe, section_html
 from qldsl.render.text import sections as text
-from qldsl.support.errors import UsageError
 
 STYLESHEET = Path(__file__).parent / "static" / "qldsl.css"
-_DRAWN = {"policy", "values", "q", "path"}
-_IN_WORDS = ("path", "verdict")
 
 
 @cache
@@ -31,25 +27,15 @@ def whole(ready: Ready) -> list[str]:
 
 
 def result(ready: Ready) -> str:
-    """By default, the picture with the path and the verdict. A section that is asked for gets its table too."""
-    if ready.result is None:
-        return ""
-    show = ready.options.get("show")
-    is_drawn = ready.options.get("picture", show is None or not _DRAWN.isdisjoint(show))
-    report = ready.result.report("svg", show)
-    if is_drawn:
-        try:
-            top = render.render(report, "svg").rstrip()
-        except UsageError as error:
-            raise UsageError(f"{error}; a fence with `picture=false` needs no picture") from None
-    else:
-        top = "".join(map(paragraph, text.header(report.model, report.method)))
-    # A grid's picture is its map of arrows and values already.
-    pictured = ("policy", "values") if is_drawn and report.model.layout.n_cells else ()
-    sections = [
-        name for name in report.sections if (show or not is_drawn or name in _IN_WORDS) and name not in pictured
-    ]
-    return f'<div class="qldsl-result">{top}{"".join(section_html(report, name) for name in sections)}</div>'
+    return of_parts(ready.parts())
+
+
+def of_parts(parts: Parts) -> str:
+    svg, report, words = parts
+    pieces = [svg, preformatted(words.splitlines())]
+    if report:
+        pieces += [*map(paragraph, text.caption(report)), *(section_html(report, name) for name in report.sections)]
+    return f'<div class="qldsl-result">{"".join(pieces)}</div>' if any(pieces) else ""
 
 
 def _highlighted(source: str, ready: Ready) -> str:

@@ -10,6 +10,7 @@ from traitlets import Float, List, Unicode
 
 from qldsl.embed import figure, running
 from qldsl.embed.fence import Fence, HostPage
+from qldsl.embed.ready import Ready
 from qldsl.source.diagnostics import Source, WorldError
 from qldsl.source.files import Files
 
@@ -58,7 +59,7 @@ class WorldMagics(Magics):
             display({"text/html": f"<style>{figure.stylesheet()}</style>{html}", "text/plain": text}, raw=True)
 
 
-def _html_and_text(ready: running.Ready) -> list[str]:
+def _html_and_text(ready: Ready) -> list[str]:
     if not ready.options.get("file"):
         ready.options.values.setdefault("source", False)  # the cell shows it already
     return [*figure.whole(ready), ready.text or ready.source or ""]

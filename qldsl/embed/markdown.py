@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import chain
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block, make_fence_rule
@@ -59,6 +60,18 @@ class Originals:
         """The file's next fence with the same words; or this one, if the build made it up."""
         alike = self._unclaimed.get(_words(fence))
         return alike.popleft() if alike else fence
+
+    def with_body_of(self, fence: Fence) -> Fence:
+        """Likewise, for a build that rewrites the options. A fence that only includes a file has nothing else."""
+        alike = self._by_body.get(_words(fence)[bool(fence.head) :])
+        return alike.popleft() if alike and any(fence.body) else fence
+
+    @cached_property
+    def _by_body(self) -> dict[tuple[str, ...], deque[Fence]]:
+        by_body = defaultdict[tuple[str, ...], deque[Fence]](deque)
+        for fence in sorted(chain(*self._unclaimed.values()), key=lambda fence: fence.line):
+            by_body[_words(fence)[bool(fence.head.strip()) :]].append(fence)
+        return by_body
 
     @cached_property
     def _unclaimed(self) -> dict[tuple[str, ...], deque[Fence]]:

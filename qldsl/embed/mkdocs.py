@@ -23,6 +23,7 @@ _STYLESHEET = "assets/qldsl.css"
 class WorldsConfig(Config):
     roots = config_options.ListOfItems(config_options.Dir(exists=True), default=[])
     budget = config_options.Type((int, float), default=1)
+    answers = config_options.Type(bool, default=True)
 
 
 class WorldsPlugin(BasePlugin[WorldsConfig]):
@@ -37,7 +38,7 @@ class WorldsPlugin(BasePlugin[WorldsConfig]):
         if not self.config.budget > 0:
             raise PluginError(f"qldsl: `budget` must be above 0, not {self.config.budget}")
         self._errors, self._read = 0, set[Path]()
-        config.markdown_extensions.append(Worlds(self.config.roots, self.config.budget, report=self._report))
+        config.markdown_extensions.append(Worlds(**self.config, report=self._report))
         config.extra_css.insert(0, _STYLESHEET)
 
     def on_files(self, files: SiteFiles, *, config: MkDocsConfig) -> None:

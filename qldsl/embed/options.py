@@ -21,6 +21,7 @@ _LONGEST = 1000
 _INLINE = re.compile(r"""([^\s=]*)(?:=(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|((?:\([^()]*\)|\S)*)))?""")
 _BRACED = re.compile(r"(\s*)\{(.*)\}\s*")
 _FIELD = re.compile(r"\s*:([^\s:]+):(.*)")
+_OF_COMPARING = ("seeds", "vary", "plot", "against", "smooth")
 _SWITCH = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
 
@@ -64,8 +65,23 @@ class Options:
         return "iterations" in self.values or self.get("method", "").lower() in solving.SOLVERS
 
     @property
+    def style(self) -> dict[str, Any]:
+        """The keywords of `Result.render`."""
+        return {name: self.values[name] for name in ("digits", "caption", "normalise") if name in self.values}
+
+    @property
+    def traces(self) -> bool:
+        return self.get("trace", "route" in self.values)
+
+    @property
+    def compares(self) -> bool:
+        return self.get("compare", False)
+
+    @property
     def solves(self) -> bool:
         """Beside a learner's other settings, `policy` is one of them."""
+        if self.traces or self.compares:
+            return False
         return self.get("solve", False) or self.has_rounds or self.learning.keys() - {"seed"} == {"policy"}
 
     def error(self, fence: Fence, name: str, message: str, hint: str = "") -> Diagnostic:
@@ -104,23 +120,27 @@ def _written(fence: Fence, first_row: int) -> Iterator[Written]:
             if braced := _BRACED.fullmatch(text):
                 text = f"{braced[1]} {braced[2]}"  # with the same columns
             for found in _INLINE.finditer(text):
-                if found[0] and not (braced and found[0][0] in ".#"):  # a class or an id
+                if braced and found[0] == ".answer":
+                    yield Written("answer", "", row, found.span())
+                elif found[0] and not (braced and found[0][0] in ".#"):  # a class or an id
                     yield Written(found[1], found[2] or found[3] or found[4] or "", row, found.span())
 
 
 def _take(options: Options, option: Written, readers: dict[str, Callable[[str, str], Any]]) -> None:
     name = option.name.lower()
     if name not in readers:
-        meant = {**OTHER_NAMES, "gamma": "discount", "caption": "title"}.get(name)
+        meant = {**OTHER_NAMES, "gamma": "discount", "normalize": "normalise"}.get(name)
         advice = f"; it is called `{meant}` here" if meant else did_you_mean(name, readers)
         known = f"; write NAME=VALUE, quoted if it has spaces, for {listed(list(readers), most=len(readers))}"
         raise UsageError(f"there is no option `{option.name}`{advice or known}")
-    if name in options.written and name != "set":
+    if name in options.written and name not in ("set", "route", "vary"):
         raise UsageError(f"`{name}` is given twice")
     options.written[name] = option
     value = readers[name](name, option.value)
     if name == "set":
         options.params |= value
+    elif name in ("route", "vary"):
+        options.values.setdefault(name, []).append(value)
     else:
         options.values[name] = value
 
@@ -128,6 +148,13 @@ def _take(options: Options, option: Written, readers: dict[str, Callable[[str, s
 def _conflicts(fence: Fence, options: Options) -> Iterator[tuple[str, str]]:
     if options.get("file") and options.first_row <= len(fence.body):
         yield "file", "this fence has both a `file` and a world of its own; remove one"
+    kinds = [name for name in ("solve", "iterations", "route", "trace", "compare") if options.get(name)]
+    if len({{"iterations": "solve", "route": "trace"}.get(name, name) for name in kinds}) > 1:
+        yield kinds[-1], f"a fence shows one thing, so `{kinds[-1]}` cannot go with `{kinds[0]}`"
+    for name in (name for name in _OF_COMPARING if name in options.values and not options.compares):
+        yield name, f"`{name}` is for a fence with `compare`"
+    for name in (name for name in ("show", *options.style) if options.compares and options.get(name, ()) != ()):
+        yield name, f"a comparison would ignore `{name}`"
     if options.solves:
         is_solver = options.get("method", "").lower() in solving.SOLVERS
         for name in sorted(options.learning.keys() - {"seed", "policy", *["method"] * is_solver}):
@@ -172,6 +199,25 @@ def _reading(name: str, value: str) -> str:
     return value
 
 
+def _caption(name: str, value: str) -> bool:
+    if value.lower() not in _SWITCH:
+        raise UsageError(f"`{name}` is `true` or `false`; words of your own are called `title` here")
+    return _switch(name, value)
+
+
+def _vary(name: str, value: str) -> tuple[str, list[str]]:
+    varied, _, values = value.partition("=")
+    if not (varied.strip() and values.strip()):
+        raise UsageError(f"`{name}` takes NAME=a,b,c, as in `vary=rate=0.1,0.5`")
+    return varied.strip(), [each.strip() for each in values.split(",")]
+
+
+def _count(name: str, value: str) -> int:
+    if (count := keywords.number(f"`{name}`", _text(name, value))) < 1 or count % 1:
+        raise UsageError(f"`{name}` is a whole number from 1 up, not `{value}`")
+    return int(count)
+
+
 def _first_line(name: str, value: str) -> int:
     """Material's step and emphasis may follow it."""
     if not re.fullmatch(r"(\d{1,9}( \d+){0,2})?", value):
@@ -198,8 +244,12 @@ def _setting(name: str, value: str) -> str:
 
 _READERS: dict[str, Callable[[str, str], Any]] = {
     "show": _show,
-    **dict.fromkeys(("source", "picture", "solve", "both-ways"), _switch),
-    **dict.fromkeys(("file", "title", "from", "to", "learner", "method"), _text),
+    **dict.fromkeys(("source", "picture", "solve", "trace", "compare", "answer", "normalise", "both-ways"), _switch),
+    **dict.fromkeys(("file", "title", "from", "to", "learner", "method", "route", "plot", "against"), _text),
+    **dict.fromkeys(("seeds", "smooth"), _count),
+    "vary": _vary,
+    "caption": _caption,
+    "digits": lambda name, value: keywords.style(_text(name, value)).digits,
     "linenums": _first_line,
     "hl_lines": _lines,
     "set": _set,

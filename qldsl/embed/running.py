@@ -8,45 +8,17 @@ from pathlib import Path
 
 from qldsl.api.building import build
 from qldsl.api.loading import load_bytes
-from qldsl.api.options import number, setting
-from qldsl.api.result import Result, Watched
 from qldsl.api.world import World
 from qldsl.compiler.compile import Overrides
 from qldsl.embed import costs, options
 from qldsl.embed.fence import Excerpt, Fence
 from qldsl.embed.options import Options
+from qldsl.embed.ready import Ready
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.source.files import Files, Unreadable
 from qldsl.support.budget import OverBudget, budget, spend
 from qldsl.support.errors import UsageError
 from qldsl.support.words import figure, listed
-
-
-@dataclass
-class Ready:
-    """A fence that is right, and what it asks to be shown."""
-
-    options: Options
-    world: World
-    result: Result | None
-    """None under `show=none`."""
-
-    @property
-    def source(self) -> str | None:
-        """Another format's text is shown only if the fence asks."""
-        is_world = self.options.get("file", ".world").lower().endswith(".world")
-        return self.world.source.text.strip("\n") if self.options.get("source", is_world) else None
-
-    @property
-    def marked_lines(self) -> list[int]:
-        """Of the source, from 1."""
-        runs, count = self.options.get("hl_lines", ()), self.world.source.text.count("\n") + 1
-        return sorted({line for run in runs for line in run[:count] if 0 < line <= count})
-
-    @property
-    def text(self) -> str | None:
-        """The result as the command line prints it."""
-        return self.result.render("text", self.options.get("show")) if self.result else None
 
 
 @dataclass
@@ -56,7 +28,7 @@ class FenceRun:
     shown: list[str] = field(default_factory=list)
     """What `present` made of it."""
     ready: Ready | None = None
-    """None if there is an error."""
+    """None if there is an error, or if it is an answer that is left out."""
 
 
 def run(
@@ -65,8 +37,12 @@ def run(
     allowance: float = 1,
     present: Callable[[Ready], list[str]] = lambda ready: [],
     extra_options: tuple[str, ...] = (),
+    answers: bool = True,
 ) -> FenceRun:
-    """Every fault is a diagnostic in the outcome. `allowance` multiplies the budget, which covers `present` too."""
+    """Every fault is a diagnostic in the outcome. `allowance` multiplies the budget, which covers `present` too.
+
+    Without `answers`, a fence that is marked as one is checked and not shown, and no source shows its claims.
+    """
     outcome = FenceRun()
     try:
         with _as_diagnostics(fence, allowance):
@@ -75,8 +51,9 @@ def run(
             given = options.read(fence, extra_options)
             world = _checked(fence, given, _Metered(files), outcome)
             if not has_errors(outcome.diagnostics):
-                ready = Ready(given, world, _result(world, given, fence.document.folder))
-                outcome.shown, outcome.ready = present(ready), ready
+                ready = Ready.of(given, world, fence.document.folder, answers)
+                if answers or not given.get("answer"):
+                    outcome.shown, outcome.ready = present(ready), ready
     except WorldError as error:
         outcome.diagnostics += error.diagnostics
     outcome.diagnostics = _in_the_document(fence, outcome.diagnostics)
@@ -137,21 +114,6 @@ def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> W
     outcome.claims = len(claimed.compiled.claims)
     outcome.diagnostics += claimed.check() if outcome.claims else claimed.warnings
     return world
-
-
-def _result(world: World, given: Options, folder: Path) -> Result | None:
-    if given.get("show") == ():
-        return None
-    spend(showing := costs.of_showing(world.model, given.get("show") or ()))
-    if given.solves:
-        seed = int(number("`seed`", given.get("seed", 0)))
-        result = world.solve(seed=seed, **{name: given.get(name) for name in ("method", "policy", "iterations")})
-        spend(showing * (len(result.rounds) - 1) if isinstance(result, Watched) else 0)
-        return result
-    learning = given.learning
-    if "initial" in learning and (initial := setting("initial", learning["initial"])).kind == "file":
-        learning["initial"] = folder / initial.text
-    return world.learn(**learning)
 
 
 def _in_the_document(fence: Fence, diagnostics: list[Diagnostic]) -> list[Diagnostic]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from docutils import nodes
 from docutils.parsers.rst.states import RSTState
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -15,8 +14,9 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from qldsl import __version__
-from qldsl.embed import documents, figure, markdown, rest, running
+from qldsl.embed import documents, figure, markdown, rest, running, sphinx_output
 from qldsl.embed.fence import LANGUAGE, Fence, HostPage
+from qldsl.embed.ready import Ready
 from qldsl.source.diagnostics import Diagnostic, Source, WorldError
 from qldsl.source.files import Files
 
@@ -26,6 +26,7 @@ _log = logging.getLogger("qldsl")
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("qldsl_roots", [], "env", types=[list, tuple])
     app.add_config_value("qldsl_budget", 1.0, "env", types=[int, float])
+    app.add_config_value("qldsl_answers", True, "env", types=[bool])
     app.add_directive(LANGUAGE, WorldDirective)
     app.add_css_file(figure.STYLESHEET.name)
     app.connect("config-inited", _configure)
@@ -34,6 +35,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-purge-doc", lambda app, env, name: _faults(env).pop(name, None))
     app.connect("env-merge-info", _merge)
     app.connect("env-updated", _report)
+    app.connect("builder-inited", sphinx_output.prepare)
+    app.add_post_transform(sphinx_output.ForEachBuilder)
     return {"version": __version__, "parallel_read_safe": True, "parallel_write_safe": True}
 
 
@@ -44,6 +47,8 @@ def _configure(app: Sphinx, config: Config) -> None:
         raise ConfigError(f"`qldsl_roots` must be a list, such as [{config.qldsl_roots!r}]")
     config.qldsl_roots = [str(Path(app.confdir, root)) for root in config.qldsl_roots]
     config.html_static_path = [str(figure.STYLESHEET.parent), *config.html_static_path]
+    if not config.qldsl_answers:  # the pages' sources would give them away
+        config.html_copy_source = False
     if "myst_fence_as_directive" in config:
         config.myst_fence_as_directive = {*config.myst_fence_as_directive, LANGUAGE}
 
@@ -81,13 +86,16 @@ class WorldDirective(SphinxDirective):
     final_argument_whitespace = True
 
     def run(self) -> list[nodes.Node]:
-        files = Files([Path(self.env.srcdir), *map(Path, self.config.qldsl_roots)])
-        outcome = running.run(self._fence(), files, self.config.qldsl_budget, _html_and_text)
+        config = self.config
+        files = Files([Path(self.env.srcdir), *map(Path, config.qldsl_roots)])
+        outcome = running.run(
+            self._fence(), files, config.qldsl_budget, sphinx_output.forms, answers=config.qldsl_answers
+        )
         for path in files.read_paths:
             self.env.note_dependency(str(path))
         if outcome.diagnostics:
             _faults(self.env).setdefault(self.env.docname, []).extend(outcome.diagnostics)
-        return [_as_nodes(outcome.ready, *outcome.shown)] if outcome.ready else []
+        return [_as_nodes(outcome.ready, outcome.shown)] if outcome.ready else []
 
     def _fence(self) -> Fence:
         name, line = self.get_source_info()
@@ -109,12 +117,7 @@ class WorldDirective(SphinxDirective):
         return known[name]
 
 
-def _html_and_text(ready: running.Ready) -> list[str]:
-    """Both, since one reading of a page serves every builder."""
-    return [figure.result(ready), ready.text or ""]
-
-
-def _as_nodes(ready: running.Ready, html: str, text: str) -> nodes.container:
+def _as_nodes(ready: Ready, forms: list[str]) -> nodes.container:
     box = nodes.container(classes=["qldsl-world"])
     if title := ready.options.get("title"):
         box += nodes.paragraph("", "", nodes.literal(title, title), classes=["qldsl-title"])
@@ -122,7 +125,6 @@ def _as_nodes(ready: running.Ready, html: str, text: str) -> nodes.container:
         first = ready.options.get("linenums")
         marks = {"hl_lines": ready.marked_lines, "linenostart": 1 if first is None else first}
         box += nodes.literal_block(source, source, language=LANGUAGE, linenos=first is not None, highlight_args=marks)
-    if text:
-        box += addnodes.only("", nodes.raw("", html, format="html"), expr="html")
-        box += addnodes.only("", nodes.literal_block(text, text.rstrip("\n"), language="text"), expr="not html")
+    if any(forms):
+        box += sphinx_output.WorldResult(forms=forms)
     return box

@@ -1,11 +1,9 @@
 """Finds the answer in a file: JSON, a workbook, an array, qldsl's own output, a map, a list or a table."""
 
-import codecs
 import json
 import os
 import re
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +19,8 @@ from qldsl.formats.read.answer_words import spellings
 from qldsl.formats.read.reading import WHOLE, Misread
 from qldsl.formats.read.sheet import Sheet, is_figure
 from qldsl.report import FORMAT_VERSION
-from qldsl.source.diagnostics import Source
-from qldsl.source.files import Files, Unreadable
+from qldsl.source.diagnostics import Source, WorldError
+from qldsl.source.files import Files, Unreadable, decode
 from qldsl.support.errors import UsageError
 from qldsl.support.words import counted, normal
 
@@ -78,12 +76,10 @@ def _text_of(data: bytes) -> str:
         return binary.array_as_csv(table[:, None] if table.ndim == 1 else table)
     if data.startswith(b"PK\3\4") and "xl/workbook.xml" in binary.members(data):
         return binary.workbook_as_csv(data)
-    # PowerShell saves UTF-16, and Excel its Windows code page.
-    for encoding in ["utf-16"] if data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else ["utf-8-sig", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := data.decode(encoding)) and not text.startswith("%PDF"):
-                return normal(text)
-    raise Misread("this file is not text, xlsx or npy", "save the answer as CSV or plain text")
+    try:
+        return normal(decode(data, "").text)
+    except WorldError:
+        raise Misread("this file is not UTF-8 text, xlsx or npy", "save it as text or CSV in UTF-8") from None
 
 
 def _from_json(question: Question, text: str) -> Answer | None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from qldsl.model.model import Model
+from qldsl.model.rows import sums
 from qldsl.render.tables import numerals
 from qldsl.support.words import figure, listed
 
@@ -22,9 +23,12 @@ def facts(model: Model) -> list[str]:
 def steps(model: Model) -> list[list[str]]:
     """Columns, with a row for each outcome. A state or action is named in its first row only."""
     pairs = model.for_outcomes(np.arange(model.n_pairs))
-    outcomes = np.flatnonzero(model.live[pairs])
+    live = np.flatnonzero(model.live[pairs])
+    alike = np.column_stack([pairs, model.next_state, model.reward])[live]
+    _, firsts, which = np.unique(alike, axis=0, return_index=True, return_inverse=True)
+    outcomes, chances = live[np.sort(firsts)], sums(which, model.chance[live], len(firsts))[firsts.argsort()]
     pairs = pairs[outcomes]
-    states, chances = model.pair_state[pairs], model.chance[outcomes]
+    states = model.pair_state[pairs]
 
     def once(names: list[str], numbers: np.ndarray) -> list[str]:
         return [name * is_new for name, is_new in zip(names, (np.diff(numbers, prepend=-1) != 0).tolist())]
@@ -39,4 +43,4 @@ def steps(model: Model) -> list[list[str]]:
         ["chance", *numerals(chances, figure, "")],
         ["reward", *numerals(model.reward[outcomes], figure, "")],
     ]
-    return columns if (chances < 1).any() else columns[:3] + columns[4:]
+    return columns if (chances < 1 - 1e-12).any() else columns[:3] + columns[4:]

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from qldsl.model.rows import Floats, Ints, Rows, runs, sums
+from qldsl.model.rows import Floats, Ints, Mask, Rows, runs, sums
 from qldsl.solve.elimination import eliminate
 from qldsl.support import prices
 from qldsl.support.budget import spend
@@ -50,9 +50,9 @@ class _Equations:
         self.source, self.target, self.weight = source[inner], target[inner], rows.discount * chance[inner]
         self.diagonal = self.leak + sums(self.source, self.weight, size)
 
-    def residual(self, values: Floats, fine: Floats) -> Floats:
+    def residual(self, values: Floats, fine: Floats, reward: Floats) -> Floats:
         rise = (values[self.target] - values[self.source]) + (fine[self.target] - fine[self.source])
-        return self.reward - self.leak * values - self.leak * fine + sums(self.source, self.weight * rise, self.size)
+        return reward - self.leak * values - self.leak * fine + sums(self.source, self.weight * rise, self.size)
 
 
 def evaluate_policy(rows: Rows, states: Ints, pairs: Ints) -> Evaluation:
@@ -76,16 +76,29 @@ def _refined(equations: _Equations, inverse: Inverse) -> Evaluation | None:
     if not np.abs(inverse(equations.leak) - 1).max(initial=0.0) <= 1e-3:  # all chance leaks away in the end
         return None
     values, fine = inverse(equations.reward), np.zeros(equations.size)
-    sizes = np.maximum(inverse(equations.magnitude), np.abs(values))
+    if (sizes := _sizes(equations, inverse)) is None:
+        return None
     for _ in range(_REFINEMENTS):
-        correction = inverse(equations.residual(values, fine))
+        correction = inverse(equations.residual(values, fine, equations.reward))
         if not np.isfinite(correction).all():
             break
         fine += correction
         rounded = values + fine
         values, fine = rounded, fine - (rounded - values)
         if (np.abs(correction) <= 1e-13 * sizes + UNDERFLOW).all():
-            return Evaluation(values + 0.0, fine, sizes)
+            return Evaluation(values + 0.0, fine, np.maximum(sizes, np.abs(values)))
+    return None
+
+
+def _sizes(equations: _Equations, inverse: Inverse) -> Floats | None:
+    """An iterative inverse errs by a share of the largest, which may be all that it finds for a small one."""
+    sizes = inverse(equations.magnitude)
+    if sizes.min(initial=np.inf) >= 1e-2 * sizes.max(initial=0.0):
+        return sizes
+    for _ in range(_REFINEMENTS):
+        sizes = sizes + (growth := inverse(equations.residual(sizes, np.zeros_like(sizes), equations.magnitude)))
+        if (np.abs(growth) <= 1e-3 * sizes + UNDERFLOW).all():
+            return sizes.clip(0)
     return None
 
 
@@ -109,7 +122,7 @@ def _inverses(equations: _Equations) -> Iterator[Inverse]:
             scale = np.abs(reward).max() or 1.0
             rough = LinearOperator(system.shape, roughly, dtype=float)
             values, failed = bicgstab(system, reward / scale, rtol=1e-6, maxiter=150, M=rough)
-            return values * (np.nan if failed else scale)
+            return values * (np.nan if failed else scale) * _leads_to(system, reward != 0)
 
         spend(prices.SPARSE_ENTRY * (size + len(equations.source)))
         system = sparse.diags_array(equations.diagonal) - sparse.csr_array((equations.weight, edges), (size, size))
@@ -117,3 +130,12 @@ def _inverses(equations: _Equations) -> Iterator[Inverse]:
             yield iterative
         # The diagonal dominates, so it needs no pivoting, and a symmetric ordering fills in least.
         yield splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
+
+
+def _leads_to(system: Any, targets: Mask) -> Mask:
+    """Anywhere else, a value is exactly 0."""
+    from scipy.sparse.csgraph import dijkstra
+
+    if targets.all() or not targets.any():
+        return targets
+    return np.isfinite(dijkstra(abs(system.T), indices=np.flatnonzero(targets), unweighted=True, min_only=True))

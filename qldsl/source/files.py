@@ -21,10 +21,12 @@ class Files:
         self.read_paths: list[Path] = []
         """Every file that was asked for and allowed, whether or not it exists: a build's dependencies."""
 
+    def allows(self, path: Path) -> bool:
+        return self.roots is None or any(map(Path(os.path.realpath(path)).is_relative_to, self.roots))
+
     def read(self, path: Path) -> bytes:
         try:
-            real = path.resolve()
-            if self.roots is not None and not any(real.is_relative_to(root) for root in self.roots):
+            if not self.allows(real := path.resolve()):
                 raise Unreadable("it is outside the folder that this page may read from")
             self.read_paths.append(real)
             if not stat.S_ISREG(real.stat().st_mode):  # a device or a pipe might never end

@@ -24,6 +24,8 @@ DRAWN_OUTCOME = 20
 DENSE_PRODUCTS_A_TURN = 25
 ELIMINATED_EDGE = 200
 SPARSE_ENTRY = 1_000
+RUN = 200_000
+"""For each run of a comparison, however short."""
 SMALL_SOLVE = 20_000
 """What NumPy's calls cost, however small the world."""
 

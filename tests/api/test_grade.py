@@ -173,13 +173,10 @@ def test_files_that_are_not_utf_8(mark):
         book.active.append(row.split())
     book.save(stream)
     np.save(array, gallery("four-by-three").solve().Q)
-    for data in (
-        stream.getvalue(),
-        array.getvalue(),
-        ARROWS.encode("utf-16"),
-        "José\n>>>G\n^#^T\n^<<<".encode("cp1252"),
-    ):
+    for data in (stream.getvalue(), array.getvalue()):
         assert mark(data).result == "right"
+    for data in (ARROWS.encode("utf-16"), "José\n>>>G\n^#^T\n^<<<".encode("cp1252")):
+        assert mark(data).result == "unreadable" and "UTF-8" in mark(data).note
 
 
 def test_a_q_table_may_use_compass_points_in_any_order(mark):
@@ -239,7 +236,7 @@ def test_answers_from_python():
         (VALUES["map"].replace("0.651", "high"), "unreadable", "`high` is not a number"),
         ("Sorry, I ran out of time.", "unreadable", "this is not a map"),
         ("", "unreadable", "empty"),
-        (b"\x89PNG\0", "unreadable", "not text"),
+        (b"\x89PNG\0", "unreadable", "not UTF-8 text"),
         ('{"(1,1)": ', "unreadable", "not valid JSON"),
     ],
 )

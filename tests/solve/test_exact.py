@@ -110,3 +110,17 @@ def test_a_large_tangled_world_is_solved_without_a_factorisation(discount, monke
     taken = result.table.chosen
     np.testing.assert_allclose(result.V, np.linalg.solve(np.eye(size) - discount * P[taken].toarray(), R[taken]), 1e-8)
     assert (R + discount * P @ result.V <= result.V.repeat(2) * (1 + 1e-12)).all()
+
+
+@pytest.mark.parametrize("scale", [0, 1e-12, 1e-40, 1e-200])
+def test_a_tangled_part_is_right_on_its_own_scale_beside_a_larger_one(scale):
+    size, rng = 700, np.random.default_rng(0)
+    state, landing, reward = np.arange(2 * size) // 2, rng.integers(size, size=2 * size), rng.random(2 * size)
+    parts = [
+        (state + first, 0 * state, 0 * state + 0.5, landing + first, reward * by)
+        for first, by in ((0, 1), (size, scale))
+    ]
+    w = qldsl.from_transitions(np.vstack([np.column_stack(part) for part in parts]), discount=0.99)
+    for result in (w.solve(), w.evaluate("random"), w.solve(method="policy-iteration")):
+        large, small = (np.array([result.value(first + each) for each in range(size)]) for first in (0, size))
+        np.testing.assert_allclose(small, scale * large, 1e-9)

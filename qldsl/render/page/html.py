@@ -8,7 +8,7 @@ import numpy as np
 from qldsl.render.tables import action_texts, numerals, policy_heading, printed_matrix
 from qldsl.render.text import rounds
 from qldsl.render.text import sections as text
-from qldsl.report import CHANGING, Report, Rounds
+from qldsl.report import CHANGING, QUESTION, Report, Rounds
 from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted, figure, printable
@@ -20,8 +20,8 @@ MOST_ENTRIES = 20_000
 def section_html(report: Report, name: str) -> str:
     """One of SECTIONS: a table where the text has one, and otherwise the text itself."""
     model = report.model
-    if name in ("path", "verdict"):
-        return preformatted(text.section(report, name), wrap=True)
+    if name in ("path", "verdict", QUESTION):
+        return preformatted(text.section(report, name), wrap=name != QUESTION)
     if isinstance(report, Rounds) and name in CHANGING:
         return preformatted(rounds.sections(report, [name]))
     is_matrix = name not in ("policy", "values")
