@@ -113,7 +113,9 @@ def _result(world: World, given: Options, folder: Path) -> Result | Traced | Com
     if "initial" in learning and (initial := keywords.setting("initial", learning["initial"])).kind == "file":
         learning["initial"] = folder / initial.text
     if given.traces:
-        return world.trace(given.get("route", ()), **learning)
+        traced = world.trace(given.get("route", ()), **learning)
+        spend(prices.SHOWN_UPDATE * len(traced.steps))
+        return traced
     if not given.compares:
         return world.learn(**learning)
     seeds, varied = given.get("seeds", _SEEDS), dict(given.get("vary", ()))

@@ -43,6 +43,7 @@ READ_CHARACTER = 5_000
 """To parse it and highlight it."""
 WRITTEN_CHARACTER = 30
 SHOWN_STATE = 1_000
+SHOWN_UPDATE = 10_000
 SHOWN_ENTRY = 4_000
 
 # Other formats

@@ -134,3 +134,27 @@ def test_a_row_of_backticks_cannot_end_a_block(here):
     cli("render", "page.md")
     assert "````text\nmap {\n```\n" in (here / "page.md").read_text("utf-8")
     cli("render", "page.md", "--check")
+
+
+def test_render_keeps_a_picture_under_each_fence(here):
+    page, picture = here / "my page.md", here / "images" / "my page-2.svg"
+    write(here, {page.name: fence(GOOD, "show=none") + "\n- item\n\n" + fence(GOOD, margin="    ")})
+    cli("render", page.name, "--pictures", "images")
+    assert "    ![A picture of the world above](images/my%20page-2.svg)\n" in page.read_text(encoding="utf-8")
+    assert list(picture.parent.iterdir()) == [picture] and "garden" in picture.read_text(encoding="utf-8")
+    cli("render", "--check", page.name)
+    picture.unlink()
+    assert "out of date" in cli("render", "--check", page.name, status=1).stderr
+    write(here, {page.name: page.read_text(encoding="utf-8").replace("garden", "orchard")})
+    cli("render", page.name)
+    assert "orchard" in picture.read_text(encoding="utf-8") and page.read_text(encoding="utf-8").count("![") == 1
+
+
+def test_render_puts_a_picture_only_where_it_may(here):
+    write(here, {"a.md": fence(GOOD), "a-1.svg": "mine"})
+    assert "did not write it" in cli("render", "a.md", "--pictures", ".", status=1).stderr
+    assert (here / "a-1.svg").read_text() == "mine"
+    cli("render", "a.md", "--pictures", "images")
+    write(here, {"a.md": (here / "a.md").read_text(encoding="utf-8").replace("(images/", "(../")})
+    assert "outside the folders" in cli("render", "a.md", status=1).stderr
+    assert list(here.parent.iterdir()) == [here]

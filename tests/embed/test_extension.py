@@ -82,3 +82,35 @@ def test_snippets_stay_in_the_roots_and_within_limits(here):
     write(here, {"a.md": fence('--8<-- "link"\n'), "b.md": '--8<-- "0.txt"\n', **doubling})
     errors = cli("check", "a.md", "b.md", status=1).stderr
     assert "outside the folder" in errors and "past the limit" in errors and "hunter2" not in errors
+
+
+def test_without_answers_they_are_still_checked(here):
+    def converted(text):
+        return markdown(text, extensions=["qldsl"], extension_configs={"qldsl": {"answers": False}})
+
+    claims = 'EXPECT best at "<b>hall" = garden,\n  garden  # the way out\ndiscount 0.5\n'
+    html = converted(fence(GOOD + claims, "show=none") + fence(GOOD, "answer") + f"```{{.world .answer}}\n{GOOD}```\n")
+    assert html.count('class="qldsl-world"') == 1 and "discount" in html
+    assert "expect" not in html.lower() and "way out" not in html
+    with pytest.raises(qldsl.WorldError):
+        converted(fence(FALSE, "answer"))
+
+
+def test_a_fence_shows_a_trace_a_comparison_or_a_named_policy(here):
+    def shown(head, more=""):
+        return markdown(
+            fence("rooms a, b, c\ndoor a <-> b <-> c\ngoal c reward 10\n" + more, head), extensions=["qldsl"]
+        )
+
+    assert "Q(a, b) ← 0 + 0.9 × 10 = 9" in shown("route=b,c route=a,b")
+    assert "rate 0.25" in shown("compare seeds=2 episodes=5 vary=rate=0.25,1 plot=steps")
+    assert "Verdict: not optimal" in shown("policy=back", "policy back {\n  a at b\n}\n")
+    for head, cause in [
+        ("compare trace", "one thing"),
+        ("seeds=3", "for a fence with `compare`"),
+        ("compare show=q", "would ignore"),
+        ("compare seeds=1e6", "budget"),
+        ("compare episodes=1 vary=initial=../secret.csv", "outside the folder"),
+    ]:
+        with pytest.raises(qldsl.WorldError, match=cause):
+            shown(head)

@@ -1,8 +1,12 @@
 """Real builds, from reST and from MyST."""
 
+import re
+import shutil
 import subprocess
 import sys
 from textwrap import indent
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 from tests.embed.documents import FALSE, GOOD, GRID, OPENINGS, SECRET, directive, fence, line_of, write
 from tests.support import cli
@@ -76,3 +80,33 @@ def test_an_included_file_is_a_dependency_and_only_the_config_widens_the_root(he
     said = sphinx(status=1)
     assert "docs/a.rst:4:1: ERROR: this fence includes worlds/a.world" in said
     assert "outside the folder" in said and "hunter2" not in said
+
+
+def test_latex_gets_pictures_and_tables(here):
+    diagonal = "grid 3 x 3\nmoves 8\nstart (0,0)\ngoal (2,2)\n"
+    project(here, {"a.md": "# A\n\n" + fence(diagonal, "show=policy picture=false") + fence(GOOD.replace("->", "↔"))})
+    assert sphinx("-W", "-b", "latex") == ""
+    [tex], [picture] = (here / "out").glob("*.tex"), (here / "out").glob("qldsl-*.pdf")
+    assert all(part in tex.read_text(encoding="utf-8") for part in (picture.name, r"\begin{tabular}", r"\searrow"))
+    if shutil.which("pdflatex"):
+        done = subprocess.run(["pdflatex", "-halt-on-error", tex.name], cwd=tex.parent, capture_output=True, input=b"")
+        assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_an_epub_declares_its_svg(here):
+    project(here, {"a.md": "# A\n\n" + fence(GOOD), "b.md": "# B\n"})
+    sphinx("-b", "epub")
+    [book] = (here / "out").glob("*.epub")
+    manifest = ElementTree.fromstring(ZipFile(book).read("content.opf"))
+    assert [item.get("href") for item in manifest.iter() if item.get("properties") == "svg"] == ["a.xhtml"]
+    assert ElementTree.fromstring(ZipFile(book).read("a.xhtml")).find(".//{*}svg") is not None
+
+
+def test_no_file_of_a_site_without_answers_has_one(here):
+    page = "# A\n\n" + fence(GRID, "show=world") + fence(GOOD, "answer")
+    project(here, {"a.md": page}, settings="qldsl_answers = False")
+    sphinx("-d", "cache")
+    texts = [path.read_bytes() for path in (here / "out").rglob("*") if path.is_file() and "_static" not in path.parts]
+    assert any(b"qldsl-world" in text for text in texts) and not any(
+        re.search(b"expect|garden", text) for text in texts
+    )
