@@ -10,11 +10,13 @@ from qldsl import render
 from qldsl.embed.lexer import WorldLexer
 from qldsl.embed.running import Ready
 from qldsl.render.page.html import paragraph, safe, section_html
+from qldsl.render.page.legible import boxed
 from qldsl.render.text import sections as text
+from qldsl.report import QUESTION
 from qldsl.support.errors import UsageError
 
 STYLESHEET = Path(__file__).parent / "static" / "qldsl.css"
-_DRAWN = {"policy", "values", "q", "path"}
+_DRAWN = {"policy", "values", "q", "path", QUESTION}
 _IN_WORDS = ("path", "verdict")
 
 
@@ -39,13 +41,13 @@ def result(ready: Ready) -> str:
     report = ready.result.report("svg", show)
     if is_drawn:
         try:
-            top = render.render(report, "svg").rstrip()
+            top = boxed(render.render(report, "svg"))
         except UsageError as error:
             raise UsageError(f"{error}; a fence with `picture=false` needs no picture") from None
     else:
         top = "".join(map(paragraph, text.header(report.model, report.method)))
     # A grid's picture is its map of arrows and values already.
-    pictured = ("policy", "values") if is_drawn and report.model.layout.n_cells else ()
+    pictured = [QUESTION, *("policy", "values") * bool(report.model.layout.n_cells)] if is_drawn else []
     sections = [
         name for name in report.sections if (show or not is_drawn or name in _IN_WORDS) and name not in pictured
     ]

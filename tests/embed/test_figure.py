@@ -19,6 +19,7 @@ MARKS = {"source": "<code", "picture": "<svg", "table": "<table", "verdict": "Ve
         (GOOD, "solve", "source picture"),
         (GRID, "iterations=0,1", "source picture"),
         (GRID, "method=policy-iteration picture=false", "source map"),
+        (GOOD, "show=world source=false", "picture"),
         (GRID, "show=policy", "source picture"),
         (GRID, "show=policy picture=false", "source map"),
     ],

@@ -5,12 +5,15 @@ import os
 import select
 import shutil
 import subprocess
+from functools import cache
 from itertools import count
 
 import pytest
 
+from qldsl.embed import figure
+from tests.embed.documents import fence, outcome
 from tests.render.pictures import awkward_world, needs_layout
-from tests.support import gallery
+from tests.support import gallery, world
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 OFFLINE = [
@@ -25,6 +28,11 @@ OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
 PATIENCE = 120
+KEYS = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36, "ArrowRight": 39, "ArrowDown": 40}
+PHONE = {"width": 390, "height": 660}
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('svg text')].map(
+    text => parseFloat(getComputedStyle(text).fontSize) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)
+))"""
 
 pytestmark = pytest.mark.skipif(not CHROMIUM or os.name != "posix", reason="Chromium is not on the PATH")
 
@@ -39,6 +47,7 @@ class Browser:
         self.session = self.send("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.send(f"{domain}.enable")
+        self.send("Emulation.setFocusEmulationEnabled", enabled=True)
 
     def receive(self):
         while b"\0" not in self.unread:
@@ -65,23 +74,45 @@ class Browser:
         path.write_text(page, "utf-8")
         self.events, self.address = [], path.as_uri()
         self.send("Page.navigate", url=self.address)
-        while not self.reported("Page.loadEventFired"):
+        self.wait("Page.loadEventFired")
+
+    def wait(self, method):
+        while not self.reported(method):
             self.receive()
 
     def evaluate(self, expression):
-        return self.send("Runtime.evaluate", expression=expression, returnByValue=True)["result"].get("value")
+        answer = self.send("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
 
     def text(self, selector):
         return self.evaluate(f"document.querySelector('{selector}').textContent")
 
-    def press(self, selector, key, code):
-        self.evaluate(f"document.querySelector('{selector}').focus()")
+    def press(self, key, on=None):
+        if on:
+            self.evaluate(f"document.querySelector('{on}').focus()")
         for kind in ("keyDown", "keyUp"):
-            self.send("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code)
+            self.send("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=KEYS[key])
+
+    def box(self, element):
+        return self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
+
+    def focused(self):
+        return self.evaluate("document.activeElement.getAttribute('aria-label')")
+
+    def tap(self, element, where="center"):
+        """It is scrolled into view first."""
+        self.evaluate(f"{element}.scrollIntoView({{block: '{where}', inline: '{where}'}})")
+        box = self.box(element)
+        finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        self.evaluate("window.tapped = new Promise(done => addEventListener('click', () => done(), {once: true})); 0")
+        self.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=[finger])
+        self.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.evaluate("tapped")
 
     def hover(self, state):
         """The rows of the table that appears."""
-        box = self.evaluate(f"document.querySelector('[data-state=\"{state}\"]').getBoundingClientRect().toJSON()")
+        box = self.box(f"document.querySelector('[data-state=\"{state}\"]')")
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         self.send("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
         rows = "[...document.querySelectorAll('#tip:not([hidden]) tr')]"
@@ -108,6 +139,20 @@ def browser(tmp_path_factory):
             process.terminate()
 
 
+@pytest.fixture
+def phone(browser):
+    browser.send("Emulation.setDeviceMetricsOverride", **PHONE, deviceScaleFactor=1, mobile=True)
+    browser.send("Emulation.setTouchEmulationEnabled", enabled=True)
+    yield browser
+    browser.send("Emulation.setTouchEmulationEnabled", enabled=False)
+    browser.send("Emulation.clearDeviceMetricsOverride")
+
+
+@cache
+def page_of(name):
+    return gallery(name).learn().render("html")
+
+
 @needs_layout
 def test_the_slider_replays_training_and_hovering_gives_q(browser):
     browser.open(gallery("house").learn().render("html"))
@@ -115,12 +160,12 @@ def test_the_slider_replays_training_and_hovering_gives_q(browser):
     assert "Q 51.2" in browser.text("#picture")
     assert browser.hover(3) == [["3", "Q", "exact Q"], ["1", "80", "80"], ["2", "51.2", "51.2"], ["4", "80", "80"]]
 
-    browser.press("#slider", "Home", 36)
+    browser.press("Home", on="#slider")
     assert browser.text("#moment") == "0 updates: optimal in 0 of 5 states"
     assert "Q 51.2" not in browser.text("#picture")
     assert browser.hover(1) == [["1", "Q", "exact Q"], ["3", "0", "64"], ["5", "0", "100"]]
 
-    browser.press("#slider", "ArrowRight", 39)
+    browser.press("ArrowRight", on="#slider")
     assert 0 < int(browser.text("#moment").split()[0]) < 100
     browser.assert_quiet()
 
@@ -146,3 +191,103 @@ def test_a_bitmap_loads_from_the_page_itself(browser):
     browser.open(gallery("gusts", params={"height": 60}).solve().render("html"))
     assert browser.evaluate("document.querySelectorAll('#picture image').length") == 1
     browser.assert_quiet()
+
+
+@needs_layout
+@pytest.mark.parametrize("name", ["taxi", "robot", "house", "gambler"])
+def test_a_phone_can_read_every_frame_and_touch_the_controls(phone, name):
+    phone.open(page_of(name))
+    sizes = phone.evaluate(f"frames.map((_, frame) => (show(frame), {SMALLEST_TEXT}))")
+    assert min(sizes) >= 9
+    assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    controls = "[...document.querySelectorAll('button, input, summary')]"
+    assert min(phone.evaluate(f"{controls}.map(control => control.offsetHeight)")) >= 44
+
+
+def test_a_phone_can_read_a_fence(phone, tmp_path):
+    body = "grid 14x3\nstart (0,0)\ngoal (13,2)\n"
+    [html] = outcome(fence(body, "show=q,policy"), tmp_path, present=figure.whole).shown
+    head = f'<meta name="viewport" content="width=device-width"><style>{figure.stylesheet()}</style>'
+    phone.open(f'<!DOCTYPE html><meta charset="utf-8">{head}{html}')
+    assert 9 <= phone.evaluate(SMALLEST_TEXT) < 9.1
+    assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def assert_tip_is_beside(phone, cell):
+    tip, cell = phone.box("tip"), phone.box(cell)
+    assert 0 <= tip["left"] < tip["right"] <= PHONE["width"] and 0 <= tip["top"] < tip["bottom"] <= PHONE["height"]
+    gaps = [a[near] - b[far] for a, b in ((tip, cell), (cell, tip)) for near, far in (("x", "right"), ("y", "bottom"))]
+    assert 0 < max(gaps) < 10
+
+
+@needs_layout
+@pytest.mark.parametrize("name", ["taxi", "robot", "gambler"])
+def test_a_tap_puts_the_tip_beside_the_state_and_on_the_screen(phone, name):
+    phone.open(page_of(name))
+    for share, where in ((0, "start"), (0.3, "center"), (0.5, "center"), (0.9, "end")):
+        phone.tap(f"targets()[Math.floor({share} * targets().length)]", where)
+        assert phone.focused() == f"State {phone.text('#tip th')}"
+        assert_tip_is_beside(phone, "document.activeElement")
+    phone.tap("document.querySelector('h1')")
+    assert phone.evaluate("tip.hidden")
+    phone.assert_quiet()
+
+
+@needs_layout
+def test_a_long_name_wraps_in_the_tip(phone):
+    phone.open(awkward_world("wide" * 30)[0].solve().render("html"))
+    phone.tap("targets()[0]")
+    assert_tip_is_beside(phone, "targets()[0]")
+
+
+def test_the_slider_and_the_picture_agree_after_back(browser):
+    browser.open(page_of("corners"))
+    browser.press("Home", on="#slider")
+    # A listener for `unload` makes Back load the page again, as it does once the browser has dropped it.
+    browser.evaluate("addEventListener('unload', () => {})")
+    browser.open("<p>Elsewhere")
+    browser.events = []
+    browser.evaluate("history.back()")
+    browser.wait("Page.loadEventFired")
+    browser.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    assert browser.evaluate("drawings[slider.value].isConnected")
+    assert browser.evaluate("frames[slider.value].caption") == browser.text("#moment")
+
+
+@needs_layout
+def test_a_state_keeps_the_focus_as_frames_pass_and_escape_closes_its_tip(browser):
+    browser.open(page_of("taxi"))
+    browser.evaluate("setInterval = (step) => (window.step = step, 1); play.click()")
+    browser.press("Tab", on="#slider")
+    name, before = browser.focused(), browser.text("#tip")
+    assert name.startswith("State (0,0)")
+    browser.evaluate("while (current < frames.length - 2) step()")
+    assert browser.focused() == name and browser.text("#tip") != before
+    assert browser.evaluate("[tip.hidden, ring.isConnected]") == [False, True]
+
+    browser.press("Escape")
+    browser.evaluate("step()")
+    assert browser.focused() == name and browser.evaluate("tip.hidden")
+    browser.press("Enter")
+    assert not browser.evaluate("tip.hidden")
+    browser.assert_quiet()
+
+
+@pytest.mark.parametrize(("side", "after_tab"), [(4, "State (2,1)"), (12, None)])
+def test_arrows_move_between_states_and_tab_leaves_a_crowd(browser, side, after_tab):
+    browser.open(world(f"grid {side}x{side}; start (0,0); goal (3,3)").solve().render("html"))
+    seen = []
+    for key in ("Tab", "End", "Home", "ArrowRight", "ArrowDown", "Tab"):
+        browser.press(key)
+        seen.append(browser.focused())
+    last = f"State ({side - 1},{side - 1})"
+    assert seen == ["State (0,0)", last, "State (0,0)", "State (1,0)", "State (1,1)", after_tab]
+
+
+def test_a_screen_reader_is_given_each_state_and_the_focused_one_s_q(browser):
+    browser.open(world("grid 2x1; start (0,0); goal (1,0) reward 7").solve().render("html", show="policy"))
+    browser.press("Tab")
+    nodes = [node for node in browser.send("Accessibility.getFullAXTree")["nodes"] if not node["ignored"]]
+    states = {node["name"]["value"]: node for node in nodes if node["role"]["value"] == "image"}
+    assert list(states) == ["State (0,0)", "State (1,0)"]
+    assert "right 7" in states["State (0,0)"]["description"]["value"]

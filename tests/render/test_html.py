@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from qldsl.render.page.html import section_html
+from qldsl.render.page.legible import least_width
 from qldsl.render.text import sections as text
 from qldsl.report import SECTIONS
 from tests.render.pictures import AWKWARD, awkward_world, needs_layout, texts, without
@@ -142,3 +143,52 @@ def test_a_notebook_without_graphviz_gets_the_text(monkeypatch):
     assert result._repr_svg_() is None
     assert "51.2" in result._repr_html_()
     assert "[graphviz]" in result._repr_html_()
+
+
+def test_the_page_says_why_an_optimal_policy_is_not_optimal_everywhere():
+    learned = gallery("cliff").learn()
+    words = " ".join(Parsed(learned.render("html")).words)
+    assert "optimal in 36 of 37 states" in words and "Verdict: optimal" in words
+    name = re.search(r"no optimal action in 1 state: (\S+)\. The policy never goes there from a start", words)[1]
+    state = learned.world.model.find(name)
+    assert not learned.world.solve().table.best[learned.table.chosen[state]]
+    assert name not in learned.path().states
+
+
+@pytest.mark.parametrize("steps", [5, 20_000])
+def test_a_count_that_agrees_with_the_verdict_needs_no_excuse(steps):
+    page = gallery("corners").learn(steps=steps).render("html")
+    assert ("Verdict: optimal" in page) == ("optimal in 14 of 14" in data(page)["frames"][-1]["caption"])
+    assert "The run ends with" not in page and "The count is of" not in page
+
+
+def test_the_page_says_why_optimal_choices_are_not_enough():
+    page = world("grid 1x2; start (0,1); goal (0,0) reward 1; discount 0.9").learn(steps=0).render("html")
+    assert "optimal in 1 of 1 state<" in page and "Verdict: optimal" not in page
+    assert "also judges the actions tied with it" in page
+
+
+@pytest.mark.parametrize("options", [{}, {"iterations": "0,1"}])
+def test_a_page_can_go_without_its_caption(options):
+    solved = gallery("corners").solve(**options)
+    for caption in (True, False):
+        page = solved.render("html", caption=caption)
+        assert Parsed(page).tags.count("h1") == caption
+        assert (f"<p>{text.summary(solved.world.model)}</p>" in page) == caption
+        assert ("<p>" in page.partition("<svg")[0]) == caption
+
+
+def test_a_question_has_the_picture_and_no_answer():
+    found = world("grid 3x1; start (0,0); goal (2,0) reward 100; discount 0.77; expect value at (0,0) = 77")
+    for result in (found.learn(), found.solve(iterations="0,1")):
+        page = result.render("html", show="world")
+        assert Parsed(page).tags.count("svg") == 1
+        around = re.sub("<svg.*</svg>", "", page.partition("<body>")[2])
+        assert Parsed(around).tags == ["h1", "p", "div", "script"] and "<script></script>" in around
+
+
+def test_the_least_width_allows_for_scaled_text():
+    svg = '<svg width="100"><text font-size="9">a</text><g transform="translate(1 2)scale(0.5)">{}</g></svg>'
+    assert least_width(svg.format("")) == 101
+    assert least_width(svg.format('<text font-size="12">b</text><text font-size="1"/>')) == 151
+    assert least_width('<svg width="100"/>') == 0

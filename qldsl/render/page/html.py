@@ -8,7 +8,7 @@ import numpy as np
 from qldsl.render.tables import action_texts, numerals, policy_heading, printed_matrix
 from qldsl.render.text import rounds
 from qldsl.render.text import sections as text
-from qldsl.report import CHANGING, Report, Rounds
+from qldsl.report import CHANGING, QUESTION, Report, Rounds
 from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import counted, figure, printable
@@ -22,6 +22,8 @@ def section_html(report: Report, name: str) -> str:
     model = report.model
     if name in ("path", "verdict"):
         return preformatted(text.section(report, name), wrap=True)
+    if name == QUESTION:
+        return preformatted(text.section(report, name))
     if isinstance(report, Rounds) and name in CHANGING:
         return preformatted(rounds.sections(report, [name]))
     is_matrix = name not in ("policy", "values")
@@ -50,7 +52,7 @@ def paragraph(words: str) -> str:
 
 
 def preformatted(lines: Sequence[str], *, wrap: bool = False) -> str:
-    style = "white-space:pre-wrap" if wrap else "overflow-x:auto"
+    style = "white-space:pre-wrap;overflow-wrap:anywhere" if wrap else "overflow-x:auto"
     # Line breaks are entities, since a blank line would end the fragment in Markdown.
     return f'<pre style="{style}">{"&#10;".join(map(safe, lines))}</pre>' if lines else ""
 

@@ -8,6 +8,7 @@ from hashlib import sha256
 from importlib.resources import files
 
 from qldsl.render.page.html import MOST_ENTRIES, heading, paragraph, preformatted, safe, section_html
+from qldsl.render.page.legible import boxed
 from qldsl.render.page.playback import Playback
 from qldsl.render.picture import curves
 from qldsl.render.picture.svg import Picture
@@ -20,6 +21,8 @@ _FEW_CELLS, _FEW_COLUMNS, _FEW_ROWS, _MOST_SOURCE = 60, 5, 16, 100_000
 
 
 def report(report: Report) -> str:
+    if report.is_question:
+        return _question(report)
     model = report.model
     try:
         picture, absence = Picture(_pictured(report), has_heading=False), ""
@@ -39,21 +42,37 @@ def report(report: Report) -> str:
         lines = report.source[:_MOST_SOURCE].expandtabs(4).rstrip("\n").split("\n")
         cut = paragraph(f"The first {_MOST_SOURCE:,} characters.") if len(report.source) > _MOST_SOURCE else ""
         parts.append(_details("Source", preformatted(lines) + cut, len(lines) <= 60))
-    lead = [text.summary(model), *report.method]
-    return _page(model.title, [*map(paragraph, lead), *parts], _asset("page.js") if picture else "")
+    return _page(model.title, [*_caption(report), *parts], _asset("page.js") if picture else "")
 
 
 def comparison(comparison: ComparisonReport) -> str:
     figures = preformatted(lab.comparison(comparison).rstrip("\n").split("\n"))
-    return _page(comparison.model.title, [_or_note(lambda: curves.comparison(comparison)), figures], "")
+    title = comparison.model.title
+    return _page(title, [_title(title), _or_note(lambda: curves.comparison(comparison)), figures], "")
 
 
 def rounds(report: Rounds) -> str:
-    lead = map(paragraph, [text.summary(report.model), *report.method])
+    if report.is_question:
+        return _question(report)
     strip = _or_note(lambda: Picture(report, has_heading=False).strip(report.rounds))
-    is_open = report.whole or not strip.startswith("<div>")
+    is_open = report.whole or not strip.startswith("<div")
     tables = [_details(heading(name), section_html(report, name), is_open) for name in report.sections]
-    return _page(report.model.title, [*lead, strip, *tables], "")
+    return _page(report.model.title, [*_caption(report), strip, *tables], "")
+
+
+def _question(report: Report) -> str:
+    """The picture alone. Even the source would give answers away, in its `expect` lines."""
+    picture = _or_note(lambda: Picture(report, has_heading=False).svg(report.table))
+    return _page(report.model.title, [*_caption(report), picture], "")
+
+
+def _caption(report: Report) -> list[str]:
+    lines = [text.summary(report.model), *([] if report.is_question else report.method)]
+    return [_title(report.model.title), *map(paragraph, lines)] if report.style.caption else []
+
+
+def _title(title: str) -> str:
+    return f"<h1>{safe(title)}</h1>"
 
 
 def _pictured(report: Report) -> Report:
@@ -69,9 +88,12 @@ def _figure(playback: Playback) -> str:
     *earlier, last = playback.frames
     controls = ""
     if earlier:
-        slider = f'<input id="slider" type="range" max="{len(earlier)}" value="{len(earlier)}" aria-label="Training">'
+        # With autocomplete, Back would restore the slider's place and tell no script.
+        slider = '<input id="slider" type="range" autocomplete="off" aria-label="Training" '
+        slider += f'max="{len(earlier)}" value="{len(earlier)}">'
         moment = f'<output id="moment" for="slider">{safe(last.caption)}</output>'
         controls = f'<div id="controls"><button id="play" type="button">Play</button>{slider}{moment}</div>'
+        controls += "".join(map(paragraph, playback.reconciliation()))
     letter, frames = (
         "V" if playback.report.predicts else "Q",
         [{"caption": f.caption, "q": f.q} for f in playback.frames],
@@ -79,10 +101,12 @@ def _figure(playback: Playback) -> str:
     data = {"states": playback.states(), "frames": frames, "letter": letter}
     # With no `<` left, nothing in a name can close the script.
     script = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    hint = f"Point at a state to see its {letter}." if data["states"] else "These cells are too small to point at."
+    hint = f"Point at a state, tap it or Tab to it, to see its {letter}. Arrow keys move on, and Escape closes it."
+    hint = hint if data["states"] else "These cells are too small to point at."
+    box = boxed(last.svg, *(frame.svg for frame in earlier))
     return "\n".join(
         [
-            f'{controls}<div id="picture">{last.svg}</div>{paragraph(hint)}<div id="tip" role="tooltip" hidden></div>',
+            f'{controls}<div id="picture">{box}</div>{paragraph(hint)}<div id="tip" role="tooltip" hidden></div>',
             *(f"<template>{frame.svg}</template>" for frame in earlier),
             f'<script id="data" type="application/json">{script}</script>',
         ]
@@ -92,7 +116,7 @@ def _figure(playback: Playback) -> str:
 def _or_note(draw: Callable[[], str]) -> str:
     """The rest of a page is still of use where a drawing cannot be made."""
     try:
-        return f"<div>{draw()}</div>"
+        return boxed(draw())
     except UsageError as error:
         return _note(error)
 
@@ -124,7 +148,6 @@ def _page(title: str, parts: Iterable[str], script: str) -> str:
 <style>{_asset("page.css")}</style>
 </head>
 <body>
-<h1>{safe(title)}</h1>
 {body}
 <script>{script}</script>
 </body>

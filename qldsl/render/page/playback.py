@@ -9,7 +9,7 @@ from qldsl.render.picture.curves import Chart
 from qldsl.render.picture.svg import Picture
 from qldsl.render.tables import numerals
 from qldsl.report import Curve, Report, Snapshot, Table
-from qldsl.support.words import counted, figure, printable
+from qldsl.support.words import counted, figure, listed, printable
 
 _FEWEST_PAUSES, _MOST_PAUSES = 4, 40
 _DRAWN_STATES = 6_000
@@ -64,6 +64,21 @@ class Playback:
             first = last
         return found
 
+    def reconciliation(self) -> list[str]:
+        """Why the last frame's count of optimal states seems to contradict the verdict, if it does."""
+        report, verdict = self.report, self.report.verdict
+        if not (verdict and report.exact) or report.predicts:
+            return []
+        missed = _missed(report.table, report.exact)
+        if verdict.optimal and len(missed):
+            where = f"{counted(len(missed), 'state')}: {listed(self.model.names(missed))}"
+            why = "The policy never goes there from a start, so the verdict is still “optimal”."
+            return [f"The run ends with no optimal action in {where}. {why}"]
+        if not verdict.optimal and not len(missed):
+            why = "The verdict also judges the actions tied with it, and whether the policy finishes."
+            return [f"The count is of each state's chosen action. {why}"]
+        return []
+
     def charts(self) -> list[Chart]:
         if not self.report.replay or len(self._measures) < 2:
             return []
@@ -83,11 +98,11 @@ class Playback:
 
     def _measure(self, snapshot: Snapshot, exact: Table) -> str:
         """Note a point of the curves, and return the frame's caption. An entry not yet learned counts as 0."""
-        chosen = snapshot.table.chosen[exact.chosen >= 0]
-        right = int(np.count_nonzero((chosen >= 0) & exact.best[chosen]))
+        total = int(np.count_nonzero(exact.chosen >= 0))
+        right = total - len(_missed(snapshot.table, exact))
         errors = np.abs(np.nan_to_num(snapshot.table.q) - exact.q)[self.model.live & ~np.isnan(exact.q)]
-        self._measures.append((snapshot.updates, right / max(len(chosen), 1), errors.sum() / max(len(errors), 1)))
-        return f"{_moment(snapshot)}: optimal in {right:,} of {counted(len(chosen), 'state')}"
+        self._measures.append((snapshot.updates, right / max(total, 1), errors.sum() / max(len(errors), 1)))
+        return f"{_moment(snapshot)}: optimal in {right:,} of {counted(total, 'state')}"
 
     def _measure_v(self, snapshot: Snapshot, exact: Table) -> str:
         misses = (snapshot.table.values - exact.values)[~self.model.ends]
@@ -103,6 +118,13 @@ class Playback:
     def _figures(self, table: Table) -> list[str]:
         live = self._states[~self.model.ends[self._states]]
         return numerals(table.values[live] if self.report.predicts else table.q[self._pairs], figure, "none")
+
+
+def _missed(table: Table, exact: Table) -> Ints:
+    """The states that have an optimal action, where the table chooses another or none."""
+    states = np.flatnonzero(exact.chosen >= 0)
+    chosen = table.chosen[states]
+    return states[(chosen < 0) | ~exact.best[chosen]]
 
 
 def _moment(snapshot: Snapshot) -> str:
