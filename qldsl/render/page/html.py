@@ -20,10 +20,8 @@ MOST_ENTRIES = 20_000
 def section_html(report: Report, name: str) -> str:
     """One of SECTIONS: a table where the text has one, and otherwise the text itself."""
     model = report.model
-    if name in ("path", "verdict"):
-        return preformatted(text.section(report, name), wrap=True)
-    if name == QUESTION:
-        return preformatted(text.section(report, name))
+    if name in ("path", "verdict", QUESTION):
+        return preformatted(text.section(report, name), wrap=name != QUESTION)
     if isinstance(report, Rounds) and name in CHANGING:
         return preformatted(rounds.sections(report, [name]))
     is_matrix = name not in ("policy", "values")
