@@ -213,6 +213,14 @@ def test_a_phone_can_read_a_fence(phone, tmp_path):
     assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+def test_only_a_picture_that_scrolls_says_so(phone):
+    for cells, is_wider in ((2, False), (12, True)):
+        phone.open(world(f"grid {cells}x1; start (0,0); goal (1,0)").solve().render("html", show="policy"))
+        assert phone.evaluate("scroller.scrollWidth > scroller.clientWidth") == is_wider
+        assert phone.evaluate("getComputedStyle(scroller, '::before').width != '0px'") == is_wider
+        assert phone.box("drawings[0]")["top"] - phone.box("scroller")["top"] == 20 * is_wider
+
+
 def assert_tip_is_beside(phone, cell):
     tip, cell = phone.box("tip"), phone.box(cell)
     assert 0 <= tip["left"] < tip["right"] <= PHONE["width"] and 0 <= tip["top"] < tip["bottom"] <= PHONE["height"]

@@ -56,7 +56,7 @@ def test_frames_are_the_real_run(settings):
     assert frames[-1]["caption"].startswith("400 updates")
     for frame in frames[5::8] + frames[-1:]:
         shorter = found.learn(seed=3, **settings | {"steps": int(frame["caption"].split()[0])})
-        assert list(map(float, frame["q"])) == pytest.approx(shorter.table.q[found.model.live], rel=1e-5)
+        assert list(map(float, frame["q"])) == pytest.approx(shorter.table.q[found.model.live], abs=1e-5)
 
 
 def test_the_last_snapshot_of_an_automatic_run_is_its_result():
@@ -159,13 +159,19 @@ def test_the_page_says_why_an_optimal_policy_is_not_optimal_everywhere():
 def test_a_count_that_agrees_with_the_verdict_needs_no_excuse(steps):
     page = gallery("corners").learn(steps=steps).render("html")
     assert ("Verdict: optimal" in page) == ("optimal in 14 of 14" in data(page)["frames"][-1]["caption"])
-    assert "The run ends with" not in page and "The count is of" not in page
+    assert "The run ends with" not in page and "fail to finish" not in page
 
 
 def test_the_page_says_why_optimal_choices_are_not_enough():
-    page = world("grid 1x2; start (0,1); goal (0,0) reward 1; discount 0.9").learn(steps=0).render("html")
-    assert "optimal in 1 of 1 state<" in page and "Verdict: optimal" not in page
-    assert "also judges the actions tied with it" in page
+    found = world("rooms a, b, g; door a <-> b; door b -> g; start a; goal g reward 1; discount 1")
+    page = found.learn(method="q-learning", steps=200, initial=5).render("html")
+    assert "optimal in 2 of 2 states<" in page and "Verdict: not optimal" in page
+    assert "together they fail to finish" in page
+
+
+def test_the_tip_has_the_digits_that_were_asked_for():
+    page = world("grid 2x1; start (0,0); goal (1,0) reward 7").solve().render("html", digits=2)
+    assert "7.00" in data(page)["frames"][0]["q"]
 
 
 @pytest.mark.parametrize("options", [{}, {"iterations": "0,1"}])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qldsl.model.rows import Floats, Ints
+from qldsl.render.digits import writer
 from qldsl.render.picture.curves import Chart
 from qldsl.render.picture.svg import Picture
 from qldsl.render.tables import numerals
@@ -75,8 +76,7 @@ class Playback:
             why = "The policy never goes there from a start, so the verdict is still “optimal”."
             return [f"The run ends with no optimal action in {where}. {why}"]
         if not verdict.optimal and not len(missed):
-            why = "The verdict also judges the actions tied with it, and whether the policy finishes."
-            return [f"The count is of each state's chosen action. {why}"]
+            return ["Each action that the run ends with ties with the best, but together they fail to finish."]
         return []
 
     def charts(self) -> list[Chart]:
@@ -117,7 +117,8 @@ class Playback:
 
     def _figures(self, table: Table) -> list[str]:
         live = self._states[~self.model.ends[self._states]]
-        return numerals(table.values[live] if self.report.predicts else table.q[self._pairs], figure, "none")
+        values = table.values[live] if self.report.predicts else table.q[self._pairs]
+        return numerals(values, writer(values, 6, self.report.style.digits), "none")
 
 
 def _missed(table: Table, exact: Table) -> Ints:
