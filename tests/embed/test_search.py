@@ -25,5 +25,5 @@ def test_a_picture_is_not_indexed(site, here):
     subprocess.run([sys.executable, "-m", *command.split()], check=True, capture_output=True, timeout=300)
     assert f">{DRAWN}</text>" in (here / "site" / "index.html").read_text(encoding="utf-8")
     indexed = (here / "site" / index).read_text(encoding="utf-8").lower()
-    assert all(word in indexed for word in ("aardvark", "zebra", "yak", "900"))
+    assert all(word in indexed for word in ("aardvark", "zebra", "yak", "grid"))
     assert DRAWN not in indexed and "least-width" not in indexed
