@@ -9,6 +9,7 @@ from pygments.formatters import HtmlFormatter
 from qldsl.embed.lexer import WorldLexer
 from qldsl.embed.ready import Parts, Ready
 from qldsl.render.page.html import paragraph, preformatted, safe, section_html
+from qldsl.render.page.legible import boxed
 from qldsl.render.text import sections as text
 
 STYLESHEET = Path(__file__).parent / "static" / "qldsl.css"
@@ -32,7 +33,7 @@ def result(ready: Ready) -> str:
 
 def of_parts(parts: Parts) -> str:
     svg, report, words = parts
-    pieces = [svg, preformatted(words.splitlines())]
+    pieces = [svg and boxed(svg), preformatted(words.splitlines())]
     if report:
         pieces += [*map(paragraph, text.caption(report)), *(section_html(report, name) for name in report.sections)]
     return f'<div class="qldsl-result">{"".join(pieces)}</div>' if any(pieces) else ""

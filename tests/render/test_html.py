@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from qldsl.render.page.html import section_html
+from qldsl.render.page.legible import least_width
 from qldsl.render.text import sections as text
 from qldsl.report import SECTIONS
 from tests.render.pictures import AWKWARD, awkward_world, needs_layout, texts, without
@@ -55,7 +56,7 @@ def test_frames_are_the_real_run(settings):
     assert frames[-1]["caption"].startswith("400 updates")
     for frame in frames[5::8] + frames[-1:]:
         shorter = found.learn(seed=3, **settings | {"steps": int(frame["caption"].split()[0])})
-        assert list(map(float, frame["q"])) == pytest.approx(shorter.table.q[found.model.live], rel=1e-5)
+        assert list(map(float, frame["q"])) == pytest.approx(shorter.table.q[found.model.live], abs=1e-5)
 
 
 def test_the_last_snapshot_of_an_automatic_run_is_its_result():
@@ -142,3 +143,58 @@ def test_a_notebook_without_graphviz_gets_the_text(monkeypatch):
     assert result._repr_svg_() is None
     assert "51.2" in result._repr_html_()
     assert "[graphviz]" in result._repr_html_()
+
+
+def test_the_page_says_why_an_optimal_policy_is_not_optimal_everywhere():
+    learned = gallery("cliff").learn()
+    words = " ".join(Parsed(learned.render("html")).words)
+    assert "optimal in 36 of 37 states" in words and "Verdict: optimal" in words
+    name = re.search(r"no optimal action in 1 state: (\S+)\. The policy never goes there from a start", words)[1]
+    state = learned.world.model.find(name)
+    assert not learned.world.solve().table.best[learned.table.chosen[state]]
+    assert name not in learned.path().states
+
+
+@pytest.mark.parametrize("steps", [5, 20_000])
+def test_a_count_that_agrees_with_the_verdict_needs_no_excuse(steps):
+    page = gallery("corners").learn(steps=steps).render("html")
+    assert ("Verdict: optimal" in page) == ("optimal in 14 of 14" in data(page)["frames"][-1]["caption"])
+    assert "The run ends with" not in page and "fail to finish" not in page
+
+
+def test_the_page_says_why_optimal_choices_are_not_enough():
+    found = world("rooms a, b, g; door a <-> b; door b -> g; start a; goal g reward 1; discount 1")
+    page = found.learn(method="q-learning", steps=200, initial=5).render("html")
+    assert "optimal in 2 of 2 states<" in page and "Verdict: not optimal" in page
+    assert "together they fail to finish" in page
+
+
+def test_the_tip_has_the_digits_that_were_asked_for():
+    page = world("grid 2x1; start (0,0); goal (1,0) reward 7").solve().render("html", digits=2)
+    assert "7.00" in data(page)["frames"][0]["q"]
+
+
+@pytest.mark.parametrize("options", [{}, {"iterations": "0,1"}])
+def test_a_page_can_go_without_its_caption(options):
+    solved = gallery("corners").solve(**options)
+    for caption in (True, False):
+        page = solved.render("html", caption=caption)
+        assert Parsed(page).tags.count("h1") == caption
+        assert (f"<p>{text.summary(solved.world.model)}</p>" in page) == caption
+        assert ("<p>" in page.partition("<svg")[0]) == caption
+
+
+def test_a_question_has_the_picture_and_no_answer():
+    found = world("grid 3x1; start (0,0); goal (2,0) reward 100; discount 0.77; expect value at (0,0) = 77")
+    for result in (found.learn(), found.solve(iterations="0,1")):
+        page = result.render("html", show="world")
+        assert Parsed(page).tags.count("svg") == 1
+        around = re.sub("<svg.*</svg>", "", page.partition("<body>")[2])
+        assert Parsed(around).tags == ["h1", "p", "div", "script"] and "<script></script>" in around
+
+
+def test_the_least_width_allows_for_scaled_text():
+    svg = '<svg width="100"><text font-size="9">a</text><g transform="translate(1 2)scale(0.5)">{}</g></svg>'
+    assert least_width(svg.format("")) == 101
+    assert least_width(svg.format('<text font-size="12">b</text><text font-size="1"/>')) == 151
+    assert least_width('<svg width="100"/>') == 0

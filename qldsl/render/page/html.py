@@ -50,7 +50,7 @@ def paragraph(words: str) -> str:
 
 
 def preformatted(lines: Sequence[str], *, wrap: bool = False) -> str:
-    style = "white-space:pre-wrap" if wrap else "overflow-x:auto"
+    style = "white-space:pre-wrap;overflow-wrap:anywhere" if wrap else "overflow-x:auto"
     # Line breaks are entities, since a blank line would end the fragment in Markdown.
     return f'<pre style="{style}">{"&#10;".join(map(safe, lines))}</pre>' if lines else ""
 
