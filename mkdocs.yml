@@ -13,6 +13,8 @@ theme:
       scheme: slate
       toggle: {icon: material/weather-sunny, name: Light}
 
+extra_css: [site.css]
+
 watch: [worlds]
 
 markdown_extensions:

@@ -1,14 +1,16 @@
 """The MkDocs plug-in: `qldsl` in `plugins`. It adds the extension, watches included files and reports every page."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from mkdocs.config import Config, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File
 from mkdocs.structure.files import Files as SiteFiles
+from mkdocs.structure.pages import Page
 
 from qldsl.embed import figure, markdown
 from qldsl.embed.extension import Worlds
@@ -18,6 +20,7 @@ from qldsl.support.words import counted
 
 _log = get_plugin_logger("qldsl")
 _STYLESHEET = "assets/qldsl.css"
+_PICTURE = re.compile(r'<div class="qldsl-picture".*?</div>', re.DOTALL)
 
 
 class WorldsConfig(Config):
@@ -53,6 +56,17 @@ class WorldsPlugin(BasePlugin[WorldsConfig]):
         self._watch()
         if self._errors:
             raise PluginError(f"qldsl: {counted(self._errors, 'error')} in this site's worlds")
+
+    @event_priority(1)
+    def _hide_pictures(self, context: Any, *, page: Page, **others: Any) -> None:
+        """MkDocs' own search reads a page at this event, and heeds no mark that excludes a part."""
+        self._content, page.content = page.content, _PICTURE.sub("", page.content or "")
+
+    @event_priority(-1)
+    def _restore_pictures(self, context: Any, *, page: Page, **others: Any) -> None:
+        page.content = self._content
+
+    on_page_context = CombinedEvent(_hide_pictures, _restore_pictures)
 
     def on_serve(self, server: Any, *, config: MkDocsConfig, builder: Any) -> None:
         self._server, self._watched = server, set[Path]()

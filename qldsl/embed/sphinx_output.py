@@ -35,7 +35,7 @@ class ForEachBuilder(SphinxPostTransform):
     def _nodes(self, html: str, whole_text: str, svg: str, tables: str, text: str) -> list[nodes.Node]:
         format, folder = vars(self.env)["qldsl_builder"]
         if format == "html":
-            return [nodes.raw("", html, format="html")]
+            return [nodes.raw("", html, format="html", classes=["no-search"])]
         if format != "latex":
             return _verbatim(whole_text)
         picture = rf"\par\noindent\sphinxincludegraphics{{{printed.picture_file(svg, folder).name}}}" if svg else ""
