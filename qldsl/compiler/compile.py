@@ -11,6 +11,7 @@ from qldsl.compiler.resolve.learners import Change
 from qldsl.compiler.resolve.policies import RANDOM
 from qldsl.compiler.resolve.resolver import Overrides, resolve
 from qldsl.compiler.resolve.symbols import Symbols
+from qldsl.compiler.terms import terms_of
 from qldsl.methods import Learner
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats
@@ -50,6 +51,7 @@ def compile_world(statements: Sequence[st.Statement], problems: Problems, title:
     model, members = lower(plan, problems)
     policies = Policies(model, members, choices, problems)
     params = {name: value for name, value in declared.numbers.params.items() if value is not None}
+    model.terms = terms_of(plan, statements, params, overrides)
     warnings = [each for each in problems.diagnostics if each.severity == "warning"]
     return Compiled(model, policies, plan, learners, changes, claims, params, statements, warnings)
 

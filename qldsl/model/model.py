@@ -1,6 +1,6 @@
 """The Model: compressed rows with names. R is a view of it, never the storage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from qldsl.model.layers import EMPTY_HANDS, Holdings, Layers
 from qldsl.model.layout import MOVES, STAY, Layout
 from qldsl.model.naming import split_name
 from qldsl.model.rows import Floats, Ints, Mask, Rows, sums
+from qldsl.model.terms import Terms
 from qldsl.support import limits
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean, figure, normal
@@ -59,6 +60,7 @@ class Model(Rows):
     """Over states: 1 where the one action is a goal's `exit`, and -1 where it is a trap's."""
     added_ends: tuple[str, ...] = ()
     """The names of the last states, to which those lead. They borrow the place and layer of an exit."""
+    terms: Terms = field(default_factory=Terms)
 
     @property
     def n_listed(self) -> int:

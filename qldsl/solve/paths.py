@@ -8,7 +8,7 @@ from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.report import Path, Table
 from qldsl.search.algorithms import likeliest_routes
-from qldsl.search.reach import leads_to, reachable
+from qldsl.search.reach import UNREACHED, Backward, leads_to, reachable
 from qldsl.solve.chain import Chain
 from qldsl.solve.ties import as_mask
 from qldsl.support.chance import below, draw
@@ -19,11 +19,25 @@ _LINGERING = 100
 
 
 def shown_starts(model: Model, seed: int) -> Ints:
+    """Where one start must stand for many in a world of layers, it is among the farthest from a goal."""
     starts = model.starts
     if len(model.layers.goals) > 1:
-        drawn = below(draw(seed, 1), len(starts))
-        return starts[drawn : drawn + 1]
-    return starts if len(starts) <= FEW else starts[:1]
+        farthest = _farthest(model, starts)
+        return farthest[[below(draw(seed, 1), len(farthest))]]
+    if len(starts) <= FEW:
+        return starts
+    if model.layers.count > 1 and not model.layout.is_placeless:
+        return _farthest(model, starts[model.state_layer[starts] == model.state_layer[starts[0]]])[:1]
+    return starts[:1]
+
+
+def _farthest(model: Model, starts: Ints) -> Ints:
+    """By the fewest steps that could reach a goal, so that every learner is shown the same trip."""
+    if len(starts) == 1:
+        return starts
+    steps = Backward.over(model, model.live).steps(model.goals)[starts]
+    steps = np.where(steps == UNREACHED, -1, steps)
+    return starts[steps == steps.max()]
 
 
 def find_paths(model: Model, table: Table, starts: Ints) -> list[Path]:

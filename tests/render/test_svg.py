@@ -100,10 +100,11 @@ def test_show_picks_what_is_drawn(show, present, absent):
     assert not absent & found
 
 
-def test_a_higher_value_is_darker():
-    svg = world("grid 5x1; goal (4,0)").solve().render("svg", "values")
+@pytest.mark.parametrize(("reward", "way"), [("", -1), (" reward 1", 1)])
+def test_a_value_farther_from_zero_is_darker(reward, way):
+    svg = world("grid 5x1; goal (4,0)" + reward).solve().render("svg", "values")
     shades = [luminance(cell.get("fill")) for cell in elements(svg, "rect") if cell.get("data-state")][:4]
-    assert (np.diff(shades) < 0).all()
+    assert (way * np.diff(shades) < 0).all()
 
 
 def test_ink_reads_on_every_fill():
@@ -114,7 +115,7 @@ def test_ink_reads_on_every_fill():
 def test_each_move_has_a_wedge_on_its_own_side():
     svg = world("grid 2x1; goal (1,0)").solve().render("svg", "q")
     wedges = {tuple(corners(w).mean(axis=0)): w.get("fill") for w in elements(svg, "polygon") if len(corners(w)) == 3}
-    low, high = palette.SHADES[0], palette.SHADES[-1]
+    low, high = palette.SHADES[0], palette.SHADES[palette.ZERO]
     assert wedges == {(30, 10): low, (50, 30): high, (30, 50): low, (10, 30): low}
 
 
@@ -129,7 +130,7 @@ def test_the_path_joins_the_cells_that_it_visits():
         ("four-by-three", {"start", "goal", "trap", "obstacle"}),
         ("thin-walls", {"wall", "tied", "cannot finish"}),
         ("cliff", {"portal", "→ (0,3)"}),
-        ("windy", {"wind"}),
+        ("windy", {"wind, and its mean strength"}),
         ("robot", {"closed one way"}),
         ("jumps", {"jump"}),
         ("key-and-coins", {"item", "lock", "empty-handed", "with key", "with key, coin1, coin2"}),

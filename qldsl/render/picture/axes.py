@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from qldsl.render.picture import palette, shapes
-from qldsl.render.picture.scene import brief
+from qldsl.render.picture.numerals import brief
 from qldsl.render.picture.shapes import Panel, add, label, shortened, text_width
 from qldsl.support.words import figure
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from qldsl.model.layout import DOWN, RIGHT, STAY, STEPS
 from qldsl.model.rows import Floats, Ints
 from qldsl.render.picture import palette, shapes
+from qldsl.render.picture.routes import stretches
 from qldsl.render.picture.scene import Scene
 from qldsl.render.picture.shapes import Panel, add, label
 from qldsl.report import Table
@@ -27,7 +28,7 @@ _KINDS = {
     **shapes.FILLS,
 }
 _INDEX = {kind: len(palette.SHADES) + index for index, kind in enumerate(_KINDS)}
-_MOST_PIXELS = 2048
+MOST_PIXELS = 2048
 """Along a side. A longer grid is sampled."""
 _MOST_ICONS, _MOST_TURNS = 40, 20_000
 _ARROW_PITCH, _LEFT, _TOP = 26, 46, 16
@@ -52,7 +53,8 @@ def bitmap_panel(scene: Scene, table: Table, layer: int, *, with_path: bool) -> 
     board = shapes.moved(group, _LEFT, _TOP)
     image = _png(_with_walls(pixels.reshape(grid.height, grid.width), model.layout.walls))
     sharp = "image-rendering:pixelated" if pitch.min() >= 1 else "image-rendering:auto"
-    add(board, "image", width=width, height=height, preserveAspectRatio="none", style=sharp, href=image)
+    drawn = add(board, "image", width=width, height=height, preserveAspectRatio="none", style=sharp, href=image)
+    drawn.set("image-rendering", "optimizeSpeed" if pitch.min() >= 1 else "auto")  # SVG 1.1's word for it
     add(board, "rect", width=width, height=height, fill="none", stroke=palette.FAINT)
     marks = set(features) | ({"wall"} if model.layout.walls.any() else set())
     if with_path and scene.path and (shape := _route(scene, layer, pitch)):
@@ -106,7 +108,7 @@ def _features(scene: Scene, layer: int, states: Ints) -> dict[str, Ints]:
 
 def _with_walls(pixels: NDArray[np.uint8], walls: NDArray[np.uint16]) -> NDArray[np.uint8]:
     """Thin walls need pixels of their own, so each cell gets several, if there is room."""
-    zoom = min(_MOST_PIXELS // max(pixels.shape), 4)
+    zoom = min(MOST_PIXELS // max(pixels.shape), 4)
     if zoom < 2 or not walls.any():
         return pixels
     sides = walls.reshape(pixels.shape)
@@ -118,13 +120,9 @@ def _with_walls(pixels: NDArray[np.uint8], walls: NDArray[np.uint16]) -> NDArray
 
 def _route(scene: Scene, layer: int, pitch: Floats) -> str:
     """The path's steps from this layer, with a point only where it turns."""
-    model, layout = scene.model, scene.model.layout
-    route = np.array(scene.report.paths[0].state_numbers)
-    cells = model.state_place[route] - layout.rooms.count
-    steps = np.flatnonzero((model.state_layer[route[:-1]] == layer) & (cells[:-1] >= 0) & (cells[1:] >= 0))
-    strokes = []
-    for stretch in np.split(steps, np.flatnonzero(np.diff(steps) > 1) + 1) if len(steps) else []:
-        visited = cells[stretch[0] : stretch[-1] + 2]
+    layout, strokes = scene.model.layout, []
+    for stretch in stretches(scene, layer):
+        visited = stretch - layout.rooms.count
         turns = visited[1:-1][np.diff(visited, 2) != 0]
         kept = np.concatenate([visited[:1], turns[:: len(turns) // _MOST_TURNS + 1], visited[-1:]])
         corners = _centres(kept, layout.grid.width, pitch)
@@ -134,7 +132,7 @@ def _route(scene: Scene, layer: int, pitch: Floats) -> str:
 
 def _png(pixels: NDArray[np.uint8]) -> str:
     """A data address for a PNG with a palette. Its four chunks are not worth making Pillow a dependency."""
-    down, across = (-(-side // _MOST_PIXELS) for side in pixels.shape)
+    down, across = (-(-side // MOST_PIXELS) for side in pixels.shape)
     pixels = pixels[::down, ::across]
     chunks = {
         b"IHDR": struct.pack(">IIBBBBB", pixels.shape[1], pixels.shape[0], 8, 3, 0, 0, 0),

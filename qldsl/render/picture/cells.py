@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -10,7 +9,9 @@ import numpy as np
 from qldsl.model.layout import DOWN, LEFT, RIGHT, STAY, STEPS, UP
 from qldsl.model.model import FIRST_DOOR
 from qldsl.render.picture import palette, shapes
-from qldsl.render.picture.scene import Scene, brief, q_text, value_text
+from qldsl.render.picture.numerals import brief, signed
+from qldsl.render.picture.routes import entrance, stretches
+from qldsl.render.picture.scene import Scene, q_text, value_text
 from qldsl.render.picture.shapes import Panel, Point, add, label, mark, points, shortened
 from qldsl.report import Table
 
@@ -26,26 +27,37 @@ def cell_panel(scene: Scene, table: Table, layer: int, *, wedges: bool, with_pat
     return _Cells(scene, table, layer, wedges).panel(with_path)
 
 
+def has_text(scene: Scene) -> bool:
+    """Whether the cells are large enough for words and numbers."""
+    return _zoom(scene) >= 0.6
+
+
+def _zoom(scene: Scene) -> float:
+    grid = scene.model.layout.grid
+    widest = 900 if len(scene.layers) <= 2 else 410 if len(scene.layers) <= 6 else 265  # one, two or three abreast
+    return min(1.3 if scene.shows("q") else 1, max(widest / (_SIDE * max(grid.width, grid.height)), _SMALLEST_ZOOM))
+
+
 class _Cells:
     def __init__(self, scene: Scene, table: Table, layer: int, wedges: bool) -> None:
         self.scene, self.table, self.layer, self.wedges = scene, table, layer, wedges
         self.model, self.layout = scene.model, scene.model.layout
         grid, rooms = self.layout.grid, self.layout.rooms.count
-        widest = 900 if len(scene.layers) <= 2 else 410 if len(scene.layers) <= 6 else 265  # one, two or three abreast
-        fitted = max(widest / (_SIDE * max(grid.width, grid.height)), _SMALLEST_ZOOM)
-        self.zoom = min(1.3 if scene.shows("q") else 1, fitted)
-        self.has_text = self.zoom >= 0.6
+        self.zoom, self.has_text = _zoom(scene), has_text(scene)
+        pairs = scene.pairs_of(scene.states)
+        moves = pairs[self.model.pair_action[pairs] < FIRST_DOOR]
+        self.written = scene.numerals(table.q[moves]) if wedges else scene.value_numerals(table)
         self.marks: set[str] = set()
         states = scene.layer_states(layer)
         self.states = states[self.model.state_place[states] >= rooms]
         self.state_at = dict(zip(self.model.state_place[self.states].tolist(), self.states.tolist()))
         self.portals, self.locks, self.items = scene.portals, scene.locks, scene.waiting_items(layer)
-        self.winds = np.zeros((self.layout.n_cells, 2))
-        for cells, wind in self.layout.winds:
-            self.winds[cells] += wind
-        # A character that covers much of the map is its floor, and would only be clutter.
+        self.winds = scene.winds
+        self.taken = {item.place for item in self.model.layers.items} - self.items.keys()
+        # A character that covers much of the map is its floor, and only clutter unless the question's rules name it.
         tiles = Counter(map(chr, self.layout.tiles.tolist()))
-        self.landmarks = {tile for tile, count in tiles.items() if tile not in ". " and count <= tiles.total() / 3}
+        most = tiles.total() / (1 if scene.is_question else 3)
+        self.landmarks = {tile for tile, count in tiles.items() if tile not in ". " and count <= most}
         self.group = Element("g", {"text-anchor": "middle"})
         self.left = 10 + 6 * max(len(str(grid.y(row))) for row in (0, grid.height - 1))
         self.top = 0 if grid.from_bottom else 16
@@ -63,8 +75,10 @@ class _Cells:
                 self._scenery(place)
             else:
                 self._state(place, state, fills[state])
+            if not self.wedges or state is None or self.model.ends[state]:
+                self._tags(place, state)
         self._barriers()
-        if scene.shows("policy") and not self.wedges:
+        if scene.is_question or (scene.shows("policy") and not self.wedges):
             self._jumps()
         if with_path:
             self._path()
@@ -87,13 +101,19 @@ class _Cells:
     def _write(self, text: str, x: float, y: float, size: float, **attributes: str | float) -> None:
         """Text that shrinks to fit a cell."""
         if self.has_text and text:
-            text = shortened(text, 12)
             size *= min(1, (_SIDE - 4) / (shapes.text_width(text, size) or 1))
             label(self.above, text, x, y, size, **attributes)
 
     def _tile(self, place: int) -> str:
         tile = chr(self.layout.tiles[place - self.layout.rooms.count]) if self.landmarks else ""
-        return tile if tile in self.landmarks else ""
+        return tile if tile in self.landmarks and place not in self.taken else ""
+
+    def _tags(self, place: int, state: int | None) -> None:
+        if self.has_text and not self.layout.obstacles[place]:
+            x, y = self._centre(place)
+            for row, (kind, text) in enumerate(self.scene.tags(place, self.layer, state).items()):
+                self.marks.add(kind)
+                shapes.tag(self.above, kind, text, x + 2, y - 22.5 + 13 * row, 10)
 
     def _scenery(self, place: int) -> None:
         """A cell where the agent never stands, in this layer."""
@@ -111,8 +131,10 @@ class _Cells:
             kind = "lock"
         self._square(place, fill)
         if kind:
-            self._mark(kind, x, y - 3, 13)
-        self._write(words, x, y + 21, 11)
+            self._mark(kind, x, y - 1, 13)
+        else:
+            self.marks.add("blank")
+        self._write(shortened(words, 12), x, y + 21, 11)
         self._corner(place, ["lock"] if place in self.locks and kind != "lock" else [])
 
     def _state(self, place: int, state: int, fill: str) -> None:
@@ -123,8 +145,8 @@ class _Cells:
             return
         if role and self.model.ends[state]:
             self._square(place, shapes.FILLS[role], data_state=state, fill_opacity=0.45)
-            self._mark(role, x, y, 18)
-            self._write(self._tile(place) or role[0].upper(), x, y, 15, font_weight="bold")
+            self._mark(role, x, y + 3, 18)
+            self._write(self._tile(place) or role[0].upper(), x, y + 3, 15, font_weight="bold")
             return
         self._square(place, fill, data_state=state)
         if self.wedges:
@@ -134,9 +156,13 @@ class _Cells:
             if self.scene.shows("policy"):
                 self._policy(state, x, y, reach=16 if has_number else 21)
             if has_number and not (np.isnan(self.table.values[state]) and self.scene.shows("policy")):
-                self.marks.add(text := value_text(self.table, state))
+                self.marks.add(text := value_text(self.table, state, self.written))
                 self._write(text, x, y + 22 * self.scene.shows("policy"), 11.5 if self.scene.shows("policy") else 15)
         kinds = [role, "portal" if place in self.portals else None, "lock" if place in self.locks else None]
+        if role not in ("goal", "trap") and (pending := self.scene.pending_role(place)):
+            self._mark(f"{pending} if", x, y + 3, 18)
+        if place in self.portals and self.scene.is_question:
+            self._write(shortened(self.portals[place], 12), x, y + 21, 11)
         self._corner(place, [kind for kind in kinds if kind])
 
     def _corner(self, place: int, kinds: list[str]) -> None:
@@ -145,8 +171,9 @@ class _Cells:
         radius = 5.5 if self.wedges else 7 if self.has_text else 12
         for index, kind in enumerate(kinds):
             self._mark(kind, x - _HALF + (2 * index + 1) * (radius + 2), y - _HALF + radius + 2, radius)
-        if not kinds and not self.wedges:
-            self._write(self._tile(place), x - 21, y - 21, 11, font_weight="bold")
+        if (tile := self._tile(place)) and self.has_text and not self.wedges and (not kinds or self.scene.is_question):
+            self.marks.add("letter")
+            self._write(tile, x - 23, y - 21 + 15 * bool(kinds), 11, font_weight="bold")
         right, down = self.winds[place - self.layout.rooms.count].tolist()
         if (right or down) and not self.wedges:
             self._mark("wind", x + 22, y - 21, 6.5, math.degrees(math.atan2(down, right)))
@@ -166,6 +193,7 @@ class _Cells:
                 continue
             self.marks.add(role)
             if action == STAY:
+                self.marks.add("stay")
                 add(self.above, "circle", cx=x, cy=y, r=5 if is_chosen else 3.5)
                 continue
             dx, dy = (step * reach / math.hypot(*STEPS[action]) for step in STEPS[action])
@@ -174,8 +202,10 @@ class _Cells:
             shapes.arrow(self.above, (x - back * dx, y - back * dy), (x + dx, y + dy), thickness)
         if named:
             more = f" +{len(named) - 1}" if named[1:] else ""
-            self._write(named[0] + more, x, y - 20 * (len(named) < len(best)), 12, font_weight="bold")
+            self.marks |= {"+N"} if more and self.has_text else set()
+            self._write(shortened(named[0], 12) + more, x, y - 20 * (len(named) < len(best)), 12, font_weight="bold")
             if not self.has_text:
+                self.marks.add("named")
                 add(self.above, "rect", x=x - 7, y=y - 7, width=14, height=14)
 
     def _wedges(self, state: int, x: float, y: float) -> None:
@@ -191,13 +221,15 @@ class _Cells:
             else:
                 rim = [(x + _HALF * a, y + _HALF * b) for a, b in _rim(dx, dy, 1 / 3 if has_diagonals else 1)]
                 add(self.floor, "polygon", points=points([(x, y), *rim]), **paint)
-            self.marks.add(text := q_text(model, table, pair))
+            self.marks.add(text := q_text(model, table, pair, self.written))
+            self.marks.add("disc" if move == STAY else "wedge")
             size = min(8.5, (19 if has_diagonals else 27) / shapes.text_width(text, 1))
             weight = (
                 {"font_weight": "bold", "text_decoration": "underline"}
                 if table.best[pair] and table.chances is None
                 else {}
             )
+            self.marks |= {"underline"} if weight and self.has_text else set()
             self._write(text, x + dx * (19.5 if has_diagonals else 17), y + dy * 21.5, size, **weight)
         add(self.floor, "rect", x=x - _HALF, y=y - _HALF, width=_SIDE, height=_SIDE, fill="none", stroke=palette.FAINT)
 
@@ -218,20 +250,26 @@ class _Cells:
             add(self.above, "path", d="".join(walls), stroke=palette.INK, stroke_width=5, stroke_linecap="round")
 
     def _jumps(self) -> None:
-        """Where a chosen action leads, if that is sure and no neighbour. Wind has marks of its own."""
-        model, jumps = self.model, []
-        for place, state in self.state_at.items():
-            pair = int(self.table.chosen[state])
-            is_sure = pair >= 0 and self.table.role(state, pair) != "mixed"
-            if is_sure and len(model.outcomes(pair)) == 1 and not self.winds[place - self.layout.rooms.count].any():
-                landing = int(model.state_place[model.next_state[model.first_outcome[pair]]])
-                if landing >= self.layout.rooms.count:
-                    jumps.append((self._centre(place), self._centre(landing)))
-        jumps = [jump for jump in jumps if math.dist(*jump) > 1.5 * _SIDE]
-        for tail, head in jumps if len(jumps) <= _MOST_JUMPS else []:
-            self._jump(tail, head)
+        """Where a chosen action leads, or in the question any action, if that is sure and no neighbour."""
+        scene, model, rooms = self.scene, self.model, self.layout.rooms.count
+        pairs = scene.pairs_of(self.states) if scene.is_question else self.table.chosen[self.states]
+        jumps: dict[tuple[int, int], set[float]] = {}
+        for pair in pairs[pairs >= 0].tolist():
+            state, outcome = int(model.pair_state[pair]), model.first_outcome[pair]
+            place, landing = model.state_place[[state, model.next_state[outcome]]].tolist()
+            is_sure = len(model.outcomes(pair)) == 1 and self.table.role(state, pair) != "mixed"
+            if not is_sure or landing < rooms or self.winds[place - rooms].any():  # wind has marks of its own
+                continue
+            portal = entrance(scene, pair, landing)
+            if portal is not None and scene.is_question:  # and so have portals
+                continue
+            tail = place if portal is None else portal
+            if math.dist(self._centre(tail), self._centre(landing)) > 1.5 * _SIDE:
+                jumps.setdefault((tail, landing), set()).update([model.reward[outcome]] * (portal is None))
+        for (tail, head), paid in jumps.items() if len(jumps) <= _MOST_JUMPS else []:
+            self._jump(self._centre(tail), self._centre(head), signed(paid.pop()) if len(paid) == 1 else "")
 
-    def _jump(self, tail: Point, head: Point) -> None:
+    def _jump(self, tail: Point, head: Point, reward: str) -> None:
         """A dashed arc that keeps to one side, clear of the arrows on its way."""
         length = math.dist(tail, head)
         (x, y), dx, dy = tail, (head[0] - tail[0]) / length, (head[1] - tail[1]) / length
@@ -243,15 +281,14 @@ class _Cells:
         shape = f"M{points([start])}Q{points([bend, base])}"
         add(self.above, "path", d=shape, fill="none", stroke=palette.PORTAL_INK, stroke_width=2, stroke_dasharray="4 3")
         shapes.arrowhead(self.above, base, tip, 4.5, palette.PORTAL_INK)
+        if reward and self.has_text:
+            self.marks.add("paid jump")
+            middle = [(a + 2 * b + c) / 4 for a, b, c in zip(start, bend, base)]
+            shapes.tag(self.above, "paid jump", reward, middle[0], middle[1], 10)
 
     def _path(self) -> None:
-        model, strokes, last = self.model, [], None
-        for state, landing in pairwise(self.scene.path.state_numbers if self.scene.path else []):
-            places = int(model.state_place[state]), int(model.state_place[landing])
-            if model.state_layer[state] == self.layer and min(places) >= self.layout.rooms.count:
-                tail, head = (points([self._centre(place)]) for place in places)
-                strokes.append(f"L{head}" if tail == last else f"M{tail}L{head}")
-                last = head
+        runs = stretches(self.scene, self.layer)
+        strokes = ["M" + "L".join(points([self._centre(place)]) for place in run.tolist()) for run in runs]
         if strokes:
             self.marks.add("path")
             shapes.trail(self.routes, "".join(strokes), 5 if self.wedges else 13 if self.has_text else 24)

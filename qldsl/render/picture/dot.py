@@ -1,6 +1,5 @@
 """A report as a Graphviz graph."""
 
-from html import escape
 from itertools import groupby
 
 import graphviz
@@ -8,13 +7,16 @@ import numpy as np
 
 from qldsl.model.layout import MOVES, STAY, STEPS
 from qldsl.render.picture import palette
-from qldsl.render.picture.scene import Scene, brief, q_text, value_text
+from qldsl.render.picture.dot_text import heading, label
+from qldsl.render.picture.numerals import brief
+from qldsl.render.picture.routes import entrance
+from qldsl.render.picture.scene import Scene, q_text, value_text
 from qldsl.render.picture.shapes import FILLS
 from qldsl.report import Report
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
-from qldsl.support.words import figure, printable
+from qldsl.support.words import figure
 
 _SHAPES = {"goal": "doublecircle", "trap": "octagon", "start": "house"}
 _PITCH = 1.35
@@ -28,20 +30,11 @@ def report(report: Report) -> str:
     return _Picture(report).graph.source
 
 
-def _text(line: str) -> str:
-    """Graphviz reads backslashes and entities in a label; users' text has none of that."""
-    return str(graphviz.escape(escape(printable(line), quote=False)))
-
-
-def _label(*lines: str) -> str:
-    return "\\n".join(map(_text, lines))
-
-
 class _Picture:
     def __init__(self, report: Report) -> None:
         self.scene = scene = Scene(report)
         self.model = model = report.model
-        self.table, states = report.table, scene.states
+        self.table, states = scene.report.table, scene.states
         if len(states) > limits.DOT_STATES:
             raise UsageError(
                 f"DOT would draw {len(states):,} states, past the limit of {limits.DOT_STATES:,}; use `--format svg`"
@@ -58,14 +51,17 @@ class _Picture:
             raise UsageError(f"DOT would draw {outcomes:,} edges, past the limit of {most:,}; use `--format {other}`")
         spend(prices.DOT_EDGE * outcomes)
         self.landings = {pair: model.landings(pair) for pair in pairs.tolist()}
+        self.value, self.q = scene.value_numerals(self.table), scene.numerals(self.table.q[pairs])
         font = {"fontname": "Helvetica", "fontcolor": palette.INK}
         self.graph = graphviz.Digraph(
-            graph_attr={"label": self._heading(), "labelloc": "t", "pad": "0.25", **font},
+            graph_attr={"label": heading(scene, is_thinned=self.is_thinned), "labelloc": "t", "pad": "0.25", **font},
             node_attr={"style": "filled", "fillcolor": palette.PAPER, "color": palette.INK, **font},
             edge_attr={"fontsize": "12", "arrowsize": "0.8", **font},
         )
         self.items: set[tuple[int, int]] = set()
         """The layer and place of each item that has a node."""
+        self.drawn: set[tuple[int, int]] = set()
+        """Likewise for every cell that is no state."""
         if self.on_grid:  # `layout` makes `dot` itself keep the pinned positions
             self.graph.attr(layout="neato", outputorder="edgesfirst")
             self.graph.node_attr.update(shape="box", width="0.74", height="0.66", fixedsize="true", fontsize="12")
@@ -83,17 +79,16 @@ class _Picture:
         if len(self.graph.body) <= _MOST_CURVED:
             self.graph.attr(splines="true")
 
-    def _heading(self) -> str:
-        figures = "Each cell shows its value." if self.on_grid else "Each edge shows its reward r and its Q."
-        if self.scene.report.predicts and not self.on_grid:
-            figures = "Each state shows its value, and each edge its reward r."
-        thin = "an action taken by chance" if self.table.is_mixed else "a tie"
-        key = f"Bold: the chosen action. Thin blue: {thin}." + " Orange: the path." * bool(self.path)
-        key = "Only the chosen actions are drawn." if self.is_thinned else key
-        title = f'<FONT POINT-SIZE="24"><B>{_text(self.model.title).strip() or "&nbsp;"}</B></FONT>'
-        notes = [f"Discount {figure(self.model.discount, 15)}. {figures}", key, " "]
-        rows = [title, *(f'<FONT POINT-SIZE="13" COLOR="{palette.FAINT}">{note}</FONT>' for note in notes)]
-        return f'<<TABLE BORDER="0" CELLPADDING="1">{"".join(f"<TR><TD>{row}</TD></TR>" for row in rows)}</TABLE>>'
+    def _letter(self, place: int) -> str:
+        """The question's rules name cells by their letters."""
+        layout = self.model.layout
+        cell = place - layout.rooms.count
+        tile = chr(layout.tiles[cell]) if self.scene.is_question and 0 <= cell < len(layout.tiles) else "."
+        return f" {tile}" * (tile not in ". ")
+
+    def _tags(self, place: int, layer: int, state: int | None) -> list[str]:
+        tags = self.scene.tags(place, layer, state)
+        return [f"r {text}" + " leaving" * (kind == "leaving") for kind, text in tags.items()]
 
     def _position(self, place: int, layer: int, right: float = 0, down: float = 0) -> str:
         layout = self.model.layout
@@ -117,7 +112,7 @@ class _Picture:
         if caption := scene.caption(layer):
             position = self._position(first, layer, (layout.grid.width - 1) / 2, -0.6)
             self.graph.node(
-                f"l{layer}", _label(caption), pos=position, shape="plain", style="", fixedsize="false", fontsize="16"
+                f"l{layer}", label(caption), pos=position, shape="plain", style="", fixedsize="false", fontsize="16"
             )
         if layout.n_cells * len(self.panels) > 4 * limits.DOT_STATES:
             return
@@ -134,7 +129,9 @@ class _Picture:
                 words, style = items[place], {"fillcolor": palette.ITEM, "shape": "diamond", "width": "0.9"}
             elif place in scene.locks:
                 words = "locked"
-            self.graph.node(f"o{layer}_{place}", _label(words), pos=self._position(place, layer), **style)
+            lines = [words + self._letter(place), *self._tags(place, layer, None)] if words else [words]
+            self.drawn.add((layer, place))
+            self.graph.node(f"o{layer}_{place}", label(*lines), pos=self._position(place, layer), **style)
 
     def _node(self, state: int) -> None:
         scene, model, style = self.scene, self.model, {}
@@ -142,10 +139,18 @@ class _Picture:
         lines = [model.layout.name(place)]
         if role := scene.role(state):
             style = {"shape": _SHAPES[role], "fillcolor": FILLS[role]}
-        if (self.on_grid or scene.report.predicts) and not model.ends[state]:
-            lines.append(value_text(self.table, state))
+        if scene.is_question:
+            lines[0] += self._letter(place)
+            lines += [each.replace(", on a condition", " if…") for each in scene.features(state)]
+        elif (self.on_grid or scene.report.predicts) and not model.ends[state]:
+            lines.append(value_text(self.table, state, self.value))
         if self.on_grid:
-            style = {"fillcolor": scene.value_scale.colours(self.table.values[[state]])[0], **style}
+            lines += self._tags(place, layer, state)
+            lines += [scene.portals[place]] if place in scene.portals and not scene.is_question else []
+            if not scene.is_question:
+                style = {"fillcolor": scene.value_scale.colours(self.table.values[[state]])[0], **style}
+            if len(lines) > 2 or role or scene.is_question:  # the words may not fit
+                style |= {"fixedsize": "shape", "fontsize": "11"}
             style["pos"] = self._position(place, layer)
             if role == "start":
                 style |= {"width": "0.85", "height": "0.85"}
@@ -154,17 +159,21 @@ class _Picture:
         elif len(scene.layers) > 1 or model.layers.holdings(layer):
             lines += filter(None, [model.layer_name(layer).strip()])
             style["fontsize"] = "14"
-        self.graph.node(f"s{state}", _label(*lines), **style)
+        self.graph.node(f"s{state}", label(*lines), **style)
 
     def _action(self, pair: int) -> None:
         model, table = self.model, self.table
         state, action = int(model.pair_state[pair]), int(model.pair_action[pair])
         is_move = self.on_grid and action < len(MOVES)
         landings = self.landings[pair]
-        heads = {head: odds for landing, odds in landings.items() if (head := self._head(state, landing, is_move))}
+        heads = {head: odds for landing, odds in landings.items() if (head := self._head(pair, landing, is_move))}
         is_chance = len(landings) > 1
         is_cell = model.state_place[state] >= model.layout.rooms.count
+        if self.scene.is_question and is_move:
+            self._step(pair)
+            return
         # In a grid, a poor action is worth its ink only if it shows which neighbours are joined.
+        is_cell = is_cell and not (self.scene.is_question and any(head != f"s{state}" for head in heads))
         if not heads or (is_cell and not table.best[pair] and (is_chance or not self._joins(pair, *landings))):
             return
         colour = palette.PATH if pair in self.path else palette.BEST if table.best[pair] else palette.REST
@@ -172,14 +181,23 @@ class _Picture:
         if table.best[pair] and table.role(state, pair) in ("best", "taken"):
             style |= {"style": "bold", "penwidth": "2.6"}
         lines = [f"r {brief(model.expected_reward[pair], 4)}"]
-        lines[0] += f", Q {q_text(model, table, pair, 4)}" * (not self.scene.report.predicts)
+        if not (self.scene.report.predicts or self.scene.is_question):
+            lines[0] += f", Q {q_text(model, table, pair, self.q)}"
         if not self.scene.is_door(pair):
             lines.insert(0, model.pair_name(pair))
-        style["tooltip" if is_move else "label"] = _label(*lines)
+        style["tooltip" if is_move else "label"] = label(*lines)
         if is_chance:
             self._fan(pair, heads, style, is_move)
         else:
             self.graph.edge(f"s{state}", *heads, **style)
+
+    def _step(self, pair: int) -> None:
+        """In the question, a move is one edge to where it most likely leads, unless that is where it began."""
+        landings, state = self.landings[pair], int(self.model.pair_state[pair])
+        landing = max(landings, key=lambda each: landings[each][0])
+        if landing != state and (head := self._head(pair, landing, True)):
+            odds = [f"{figure(100 * p, 3)}% {self.model.name(to)}, r {brief(r)}" for to, (p, r) in landings.items()]
+            self.graph.edge(f"s{state}", head, color=palette.REST, tooltip=label(self.model.pair_name(pair), *odds))
 
     def _joins(self, pair: int, landing: int) -> bool:
         """Whether a sure action is a door, or a plain step to the next cell."""
@@ -189,9 +207,15 @@ class _Picture:
         here, there = map(layout.row_and_column, model.state_place[[int(model.pair_state[pair]), landing]].tolist())
         return action < STAY and (there[1] - here[1], there[0] - here[0]) == STEPS[action]
 
-    def _head(self, state: int, landing: int, is_move: bool) -> str | None:
+    def _head(self, pair: int, landing: int, is_move: bool) -> str | None:
         """The node that an edge ends at. A move that picks up an item points to it, not across to the next panel."""
-        layer, place = int(self.model.state_layer[state]), int(self.model.state_place[landing])
+        model = self.model
+        layer, place = int(model.state_layer[model.pair_state[pair]]), int(model.state_place[landing])
+        if is_move and (portal := entrance(self.scene, pair, place)) is not None:  # its label says where it leads
+            if (layer, portal) in self.drawn:
+                return f"o{layer}_{portal}"
+            if (state := model.state_at(portal, layer)) is not None:
+                return f"s{state}"
         if is_move and (layer, place) in self.items:
             return f"o{layer}_{place}"
         return f"s{landing}" if self.scene.drawn[landing] else None
@@ -218,7 +242,7 @@ class _Picture:
         self.graph.node(f"p{pair}", "", **point)
         self.graph.edge(f"s{state}", f"p{pair}", arrowhead="normal" if is_move else "none", **style)
         for head, (chance, reward) in heads.items():
-            text = _label(f"{figure(100 * chance, 3)}%, r {brief(reward)}")
+            text = label(f"{figure(100 * chance, 3)}%, r {brief(reward)}")
             fan = {"label": text, "color": colour, "fontcolor": style["fontcolor"]}
             if is_move:  # every cell has one, so they stay faint, and their width gives the chance
                 fan = {"tooltip": text, "color": palette.REST, "penwidth": f"{0.4 + chance:.2f}", "arrowsize": "0.5"}

@@ -69,6 +69,31 @@ def place(nodes: Sequence[Size], edges: Sequence[Edge]) -> Placement:
     return _read(json.loads(_run(graph, "dot" if is_ranked else "neato")))
 
 
+def in_two_columns(nodes: Sequence[Size], edges: Sequence[Edge]) -> Placement:
+    """For edges whose heads are no tails, which need no Graphviz. Each passes under its label, in a row of its own."""
+    if not edges:
+        return _in_rows(nodes)
+    tails = {edge.tail for edge in edges}
+    columns = sorted(tails), [node for node in range(len(nodes)) if node not in tails]
+    left, right = (max(nodes[node][0] for node in column) for column in columns)
+    between, row = (max((edge.label or (0, 0))[axis] for edge in edges) + more for axis, more in enumerate((60, 10)))
+    height = max(2 * row + row * (len(edges) - 1), max(map(len, columns)) * (max(size[1] for size in nodes) + 10))
+    at = {
+        node: (x, (index + 0.5) * height / len(column))
+        for column, x in zip(columns, (left / 2, left + between + right / 2))
+        for index, node in enumerate(column)
+    }
+    routes, middle = [], left + between / 2
+    for index, edge in enumerate(edges):
+        y = height / 2 + (index - (len(edges) - 1) / 2) * row
+        tail = at[edge.tail][0] + nodes[edge.tail][0] / 2, at[edge.tail][1]
+        tip = at[edge.head][0] - nodes[edge.head][0] / 2, at[edge.head][1]
+        near, far = left + 15, left + between - 25
+        curve = [tail, (near, tail[1]), (near, y), (middle, y), (far, y), (far, tip[1]), (tip[0] - 9, tip[1])]
+        routes.append(Route(curve, tip, (middle, y - edge.label[1] / 2 - 3) if edge.label else None))
+    return Placement(left + between + right, height, [at[node] for node in range(len(nodes))], routes)
+
+
 def _in_rows(nodes: Sequence[Size]) -> Placement:
     width, height = (max(sides) + 10 for sides in zip(*nodes))
     across = min(len(nodes), max(int(800 // width), 1))

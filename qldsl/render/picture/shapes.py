@@ -15,20 +15,34 @@ MEANINGS = {
     "start": "start",
     "goal": "goal",
     "trap": "trap",
+    "goal if": "goal, on a condition",
+    "trap if": "trap, on a condition",
+    "entering": "reward for entering",
+    "leaving": "reward for leaving",
+    "r": "reward for the step",
+    "letter": "letter on the map",
+    "blank": "no state",
     "obstacle": "obstacle",
     "wall": "wall",
     "block": "closed one way",
     "portal": "portal",
     "lock": "lock",
     "item": "item",
-    "wind": "wind",
+    "wind": "wind, and its mean strength",
     "best": "best action",
     "tied": "tied",
     "taken": "action taken",
     "mixed": "taken by chance",
+    "stay": "stay",
+    "named": "an action that is no move",
+    "+N": "how many more are tied, or mixed",
+    "wedge": "Q of the move towards that side",
+    "disc": "Q of staying",
+    "underline": "best Q in the cell",
     "hollow": "tied, or taken by chance",
     "*": "tied, or mixed, with others",
     "jump": "jump",
+    "paid jump": "reward for the jump",
     "chance": "chance",
     "path": "path",
     "?": "not learned",
@@ -131,6 +145,12 @@ def outline(parent: Element, role: str | None, x: float, y: float, rx: float, ry
     add(parent, "polygon", points=points((x + a, y + b) for a, b in corners), **style)
 
 
+_TAGS = {
+    "entering": (palette.PAPER, palette.INK),
+    "leaving": (palette.INK, palette.PAPER),
+    "paid jump": (palette.PAPER, palette.PORTAL_INK),
+}
+"""The colours of their text and their box."""
 _PATH_STYLE: dict[str, str | float] = {"stroke": palette.TRAIL, "stroke_linecap": "round", "stroke_linejoin": "round"}
 _ICONS: dict[str, tuple[str, dict[str, str | float]]] = {
     "obstacle": ("M-8-8h16v16h-16z", {"fill": palette.OBSTACLE}),
@@ -144,6 +164,11 @@ _ICONS: dict[str, tuple[str, dict[str, str | float]]] = {
     "item": ("M0-8l7 8l-7 8l-7-8z", {"fill": palette.ITEM, "stroke": palette.INK}),
     "wind": ("M-6-5l5 5l-5 5M1-5l5 5l-5 5", {"stroke": palette.WIND, "stroke_width": 1.8}),
     "hollow": ("M-4 0a4 4 0 0 1 8 0a4 4 0 0 1-8 0", {"stroke": palette.FAINT}),
+    "blank": ("M-8-8h16v16h-16z", {"fill": palette.BLANK, "stroke": palette.RULE}),
+    "stay": ("M-4 0a4 4 0 0 1 8 0a4 4 0 0 1-8 0", {"fill": palette.INK}),
+    "named": ("M-4-4h8v8h-8z", {"fill": palette.INK}),
+    "wedge": ("M-8-8h16v16h-16zl16 16m0-16l-16 16", {"stroke": palette.FAINT}),
+    "disc": ("M-6 0a6 6 0 0 1 12 0a6 6 0 0 1-12 0", {"stroke": palette.FAINT}),
     "jump": ("M-9 0h18", {"stroke": palette.PORTAL_INK, "stroke_width": 2, "stroke_dasharray": "4 3"}),
     "chance": ("M-9 0h18", {"stroke": palette.FAINT, "stroke_width": 1.5, "stroke_dasharray": "4 3"}),
     "path": ("M-7 0h14", {**_PATH_STYLE, "stroke_width": 7}),
@@ -154,6 +179,14 @@ def mark(parent: Element, kind: str, x: float, y: float, radius: float = 8, turn
     """One of MEANINGS as an icon, turned clockwise by so many degrees."""
     if kind in FILLS:
         outline(parent, kind, x, y, radius, radius, FILLS[kind])
+    elif kind in ("goal if", "trap if"):
+        outline(add(parent, "g", stroke_dasharray="2 1.5"), kind[:4], x, y, radius, radius, FILLS[kind[:4]])
+    elif kind in _TAGS:
+        tag(parent, kind, "r", x, y, 10)
+    elif kind == "letter":
+        label(parent, "A", x, y, 11, text_anchor="middle", font_weight="bold")
+    elif kind == "underline":
+        label(parent, "Q", x, y, 11, text_anchor="middle", font_weight="bold", text_decoration="underline")
     elif kind in _ICONS:
         shape, style = _ICONS[kind]
         group = moved(parent, x, y, f"rotate({number(turn)})scale({number(radius / 8)})")
@@ -162,6 +195,15 @@ def mark(parent: Element, kind: str, x: float, y: float, radius: float = 8, turn
         arrow(parent, (x - 9, y), (x + 9, y), 2.8 if kind in ("best", "taken") else 1.2)
     else:
         label(parent, kind, x, y, 1.7 * radius, text_anchor="middle")
+
+
+def tag(parent: Element, kind: str, text: str, x: float, y: float, size: float) -> None:
+    """A reward, in a box so that it does not pass for a value."""
+    ink, paper = _TAGS[kind]
+    across, down = max(text_width(text, size) + 5, 1.6 * size), size + 2
+    box = {"x": x - across / 2, "y": y - down / 2, "width": across, "height": down}
+    add(parent, "rect", rx=3, fill=paper, stroke=palette.INK, stroke_width=0.8, **box)
+    label(parent, text, x, y, size, fill=ink, text_anchor="middle", font_weight="bold")
 
 
 def trail(parent: Element, shape: str, thickness: float, colour: str = palette.TRAIL) -> None:

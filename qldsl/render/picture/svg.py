@@ -8,25 +8,27 @@ from xml.etree.ElementTree import Element, tostring
 import numpy as np
 
 from qldsl.model.layout import STAY
-from qldsl.render.picture import palette, shapes
-from qldsl.render.picture.bitmap import bitmap_panel
-from qldsl.render.picture.cells import cell_panel
+from qldsl.render.picture import key, palette, question, shapes
+from qldsl.render.picture.bitmap import MOST_PIXELS, bitmap_panel
+from qldsl.render.picture.cells import cell_panel, has_text
 from qldsl.render.picture.numbers import NumberChart
-from qldsl.render.picture.palette import Scale
-from qldsl.render.picture.rooms import RoomGraph
-from qldsl.render.picture.scene import Scene, brief
-from qldsl.render.picture.shapes import FONT, Panel, add, card, label, shortened, text_width
+from qldsl.render.picture.rooms import RoomGraph, drawn_rooms
+from qldsl.render.picture.scene import Scene
+from qldsl.render.picture.shapes import FONT, Panel, card, label, shortened, text_width
 from qldsl.render.slices import has_numbers
 from qldsl.render.text import sections as text
 from qldsl.report import Report, Round, Rounds, Table
 from qldsl.support import prices
 from qldsl.support.budget import spend
-from qldsl.support.words import counted, figure, printable
+from qldsl.support.words import counted, figure, listed, printable
 
 MOST_LAYERS = 24
 MOST_CELLS, MOST_ACROSS = 4_000, 50
 """Past so many cells in all, or so many along a side, a cell is a pixel."""
 _PAGE, _STRIP, _NARROWEST, _PAD, _GAP = 900, 1_000, 340, 16, 16
+_TALL = 520
+"""Beneath a taller picture the key would be out of sight, so it goes above."""
+_RULES_WIDTH = 560
 
 
 def report(report: Report) -> str:
@@ -41,16 +43,15 @@ class Picture:
     """Its layout and colours are fixed by the report, so each snapshot of a run can be drawn in the same frame."""
 
     def __init__(self, report: Report, *, has_heading: bool = True) -> None:
-        self.has_heading = has_heading
+        self.has_heading = has_heading and report.style.caption
         self.scene = scene = Scene(report, MOST_LAYERS)
-        model, layout = scene.model, scene.model.layout
+        layout = scene.model.layout
         self.cells = layout.n_cells * len(scene.layers)
         self.is_bitmap = self.cells > MOST_CELLS or max(layout.grid.width, layout.grid.height) > MOST_ACROSS
         self.has_wedges = scene.shows("q") and bool(self.cells) and not self.is_bitmap
-        rooms = scene.states[model.state_place[scene.states] < layout.rooms.count]
-        if self.cells and len(scene.layers) > 1 and len(rooms):  # an end once will do, not once for each layer
-            is_first = np.isin(rooms, rooms[np.unique(model.state_place[rooms], return_index=True)[1]])
-            rooms = rooms[is_first] if model.ends[rooms].all() else rooms
+        rooms = drawn_rooms(scene)
+        is_cell = scene.model.state_place[scene.states] >= layout.rooms.count
+        scene.states = scene.states[is_cell | np.isin(scene.states, rooms)]
         self.chart = NumberChart(scene, report.parts) if report.parts and has_numbers(report.parts) else None
         if self.chart:
             scene.states = self.chart.states
@@ -58,11 +59,14 @@ class Picture:
 
     def svg(self, table: Table, *, is_final: bool = True) -> str:
         """The path and the verdict belong to the final table alone."""
+        table = self.scene.report.table if self.scene.is_question else table
         return self._card(_page(self._panels(table, with_path=is_final and self.scene.shows("path"))), is_final)
 
     def strip(self, rounds: Sequence[Round]) -> str:
         """A solver's rounds, in one scale of colours. The path belongs to the last."""
         scene, blocks = self.scene, []
+        if scene.is_question:
+            return self.svg(scene.report.table)
         scene.tables = [each.table for each in rounds]
         for each in rounds:
             panels = _page(self._panels(each.table, with_path=each is rounds[-1] and scene.shows("path")))
@@ -73,12 +77,18 @@ class Picture:
 
     def _card(self, body: Panel, is_final: bool) -> str:
         scene = self.scene
-        width = max(body.width, _NARROWEST)
+        rules = self._rules()
+        longest = max((text_width(line, 11.5) for line in rules), default=0)
+        width = max(body.width, _NARROWEST, min(longest + 12, _RULES_WIDTH))
         title = shortened(scene.model.title, 100)
-        method = f"Discount {figure(scene.model.discount, 15)}. {scene.report.method[0]}."
-        heading = flow([paragraph(title, 17, width, font_weight="bold"), paragraph(method, 11.5, width)], 0, 2)
-        notes = [paragraph(note, 11.5, width) for note in self._notes(is_final)]
-        parts = [*[heading] * self.has_heading, body, flow(self._key(body.marks), width, 14, 6), *notes]
+        heading = [paragraph(title, 17, width, font_weight="bold")]
+        for method in scene.report.method[:1]:
+            heading.append(paragraph(f"Discount {figure(scene.model.discount, 15)}. {method}.", 11.5, width))
+        legend = flow(self._key(body.marks), width, 14, 6)
+        parts = [flow(heading, 0, 2)] * self.has_heading
+        parts += [legend, body] if body.height > _TALL else [body, legend]
+        parts.append(flow([paragraph(note, 11.5, width) for note in self._notes(is_final)], 0, 3))
+        parts.append(flow([_rule(line, width) for line in rules], 0, 1))
         whole = flow([part for part in parts if part.height], 0, 10)
         root = card(round(width + 2 * _PAD), round(whole.height + 2 * _PAD), title, self._description(is_final))
         shapes.moved(root, _PAD, _PAD, font_family=FONT, fill=palette.INK).append(whole.group)
@@ -96,36 +106,52 @@ class Picture:
             if self.is_bitmap:
                 panels.append(_captioned(bitmap_panel(scene, table, layer, with_path=with_path), caption))
             elif has_plain:
+                caption = caption or self._plain_title
                 panels.append(_captioned(cell_panel(scene, table, layer, wedges=False, with_path=with_path), caption))
             if self.has_wedges:
                 wedges = cell_panel(scene, table, layer, wedges=True, with_path=with_path and not has_plain)
-                panels.append(_captioned(wedges, f"Q, {caption}" if caption else ""))
+                panels.append(_captioned(wedges, f"Q, {scene.caption(layer)}".removesuffix(", ")))
         if self.rooms:
             caption = scene.caption(scene.layers[0]) if len(scene.layers) == 1 and not self.cells else ""
             panels.append(_captioned(self.rooms.panel(table, with_path=with_path), caption))
         return panels
 
+    @property
+    def _plain_title(self) -> str:
+        """Beside a panel of Q, the other needs a name too."""
+        return " and ".join(filter(self.scene.shows, ("policy", "values"))).capitalize() * self.has_wedges
+
     def _key(self, marks: frozenset[str]) -> list[Panel]:
-        entries = (
-            [_ramp("value", self.scene.value_scale)]
-            if self.scene.shows("values") and not (self.chart and len(self.chart.axes) == 1)
-            else []
-        )
-        entries += [_ramp("Q", self.scene.q_scale)] if self.has_wedges else []
-        for kind, meaning in shapes.MEANINGS.items():
-            if kind in marks:
-                group = Element("g")
-                shapes.mark(group, kind, 9, 9, 7.5)
-                label(group, meaning, 23, 9, 11.5)
-                entries.append(Panel(group, 23 + text_width(meaning, 11), 18))
-        return entries
+        scene, digits = self.scene, self.scene.report.style.digits
+        is_shaded = scene.shows("values") and not (self.chart and len(self.chart.axes) == 1)
+        ramps = [key.ramp("value", scene.value_scale, digits)] if is_shaded else []
+        ramps += [key.ramp("Q", scene.q_scale, digits)] if self.has_wedges else []
+        return ramps + key.entries(marks)
+
+    def _rules(self) -> list[str]:
+        scene = self.scene
+        is_whole_graph = self.rooms and not (self.cells or self.rooms.is_unlabelled or scene.left_out())
+        return question.rules(scene, with_ways=not is_whole_graph) if scene.is_question else []
 
     def _notes(self, is_final: bool) -> list[str]:
         """What a reader must know in order not to be misled."""
-        report, notes = self.scene.report, []
+        scene, report = self.scene, self.scene.report
+        notes = [*(question.facts(scene) if scene.is_question else []), *scene.left_out()]
+        is_small = bool(self.cells) and (self.is_bitmap or not has_text(scene))
+        is_unlabelled = self.rooms and self.rooms.is_unlabelled
+        if (is_small or self.chart or is_unlabelled) and (paid := list(dict.fromkeys(scene.rewards.in_words()))):
+            notes.append(f"Rewards: {listed(paid, most=6)}.")
+        if (is_small or (self.chart and not self.chart.has_numbers)) and scene.shows("values"):
+            notes.append("These cells are too small for numbers; `--format csv` lists them.")
+        if self.chart and scene.is_question:
+            notes.append(question.NO_ACTIONS)
+        elif is_unlabelled and scene.is_question:
+            notes.append("There are too many doors to label.")
         if self.chart:
             notes += [f"With {self.chart.caption}; `--from` picks other values."] * bool(self.chart.caption)
             notes += ["A sample of the states is drawn."] * self.chart.is_sampled
+        if max(scene.model.layout.grid[:2]) > MOST_PIXELS:
+            notes.append("A sample of the cells is drawn.")
         if self.is_bitmap and self.scene.shows("policy"):
             notes.append("Arrows are drawn for a sample of the cells.")
         if self.scene.shows("q") and self.cells and not self.has_wedges:
@@ -134,7 +160,7 @@ class Picture:
             notes.append("Wedges show the Q of moves; `--format csv` lists every action's.")
         if self.rooms and self.scene.shows("q") and self.rooms.is_unlabelled:
             notes.append("There are too many doors to label; `--format csv` lists Q.")
-        if hidden := len(report.path_layers) - len(self.scene.layers):
+        if report.paths and (hidden := len(report.path_layers) - len(self.scene.layers)):
             notes.append(f"The path goes on through {counted(hidden, 'more layer')}.")
         if is_final and report.verdict and not report.verdict.optimal:  # as a prediction never is
             notes.append(text.verdict(report.verdict)[0] + ".")
@@ -144,8 +170,10 @@ class Picture:
 
     def _description(self, is_final: bool) -> str:
         report = self.scene.report
-        lines = text.header(report.model, report.method)
-        if is_final:
+        lines = text.header(report.model, report.method * report.style.caption)
+        if self.scene.is_question:
+            lines += self._notes(is_final) + self._rules()
+        elif is_final:
             first = replace(report, whole=False, paths=report.paths[:1])
             lines.append("Path: " + text.section(first, "path")[1])
         return ". ".join(shortened(line.rstrip("."), 1000) for line in lines) + "."
@@ -184,13 +212,8 @@ def _captioned(panel: Panel, caption: str) -> Panel:
     return flow([words, panel], 0, 2)
 
 
-def _ramp(name: str, scale: Scale) -> Panel:
-    group, left, right = Element("g"), f"{name}: {brief(scale.low)}", brief(scale.high)
-    x, shades = text_width(left, 11.5) + 4, palette.SHADES[::4]
-    label(group, left, x - 4, 9, 11.5, text_anchor="end")
-    for index, shade in enumerate(shades):
-        add(group, "rect", x=x + 8 * index, y=3, width=8 * (len(shades) - index), height=12, fill=shade)
-    length = 8 * len(shades)
-    add(group, "rect", x=x, y=3, width=length, height=12, fill="none", stroke=palette.RULE)
-    label(group, right, x + length + 4, 9, 11.5)
-    return Panel(group, x + length + 4 + text_width(right, 11.5), 18)
+def _rule(line: str, width: float) -> Panel:
+    indent = 12 * line.startswith(" ")
+    words = paragraph(shortened(line.strip(), 400), 11.5, width - indent, fill=palette.INK)
+    words.group.set("transform", f"translate({indent} 0)")
+    return words
