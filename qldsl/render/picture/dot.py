@@ -19,6 +19,8 @@ from qldsl.support.errors import UsageError
 from qldsl.support.words import figure
 
 _SHAPES = {"goal": "doublecircle", "trap": "octagon", "start": "house"}
+_LOOSE = {"fixedsize": "shape", "fontsize": "11"}
+"""For a cell whose words may not fit it."""
 _PITCH = 1.35
 """Inches from one cell to the next."""
 _MOST_OUTCOMES, _MOST_THINNED = 200_000, 1_000
@@ -130,6 +132,7 @@ class _Picture:
             elif place in scene.locks:
                 words = "locked"
             lines = [words + self._letter(place), *self._tags(place, layer, None)] if words else [words]
+            style |= _LOOSE if words else {}
             self.drawn.add((layer, place))
             self.graph.node(f"o{layer}_{place}", label(*lines), pos=self._position(place, layer), **style)
 
@@ -149,8 +152,8 @@ class _Picture:
             lines += [scene.portals[place]] if place in scene.portals and not scene.is_question else []
             if not scene.is_question:
                 style = {"fillcolor": scene.value_scale.colours(self.table.values[[state]])[0], **style}
-            if len(lines) > 2 or role or scene.is_question:  # the words may not fit
-                style |= {"fixedsize": "shape", "fontsize": "11"}
+            if len(lines) > 2 or role or scene.is_question:
+                style |= _LOOSE
             style["pos"] = self._position(place, layer)
             if role == "start":
                 style |= {"width": "0.85", "height": "0.85"}
