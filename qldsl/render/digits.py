@@ -27,6 +27,7 @@ def writer(values: Floats, significant: int, places: int | None = None) -> Calla
         places = next(fewer for fewer in range(places + 1) if (rounded.round(fewer) == rounded).all())
         if places <= 2 and np.allclose(sizes, rounded, rtol=1e-12, atol=0):
             return partial(figure, digits=12)
+        return lambda value: f"{value:.{places}f}" if value else "0"
     return lambda value: f"{value:z.{places}f}"
 
 

@@ -76,12 +76,12 @@ def _rewrite(data, path):
     if strays or not all(slot.fence.closed for slot in before):
         return
     wanted = [f"  ````\n\n{results.END}\n```world\n", "> x\n"]
-    written = results.rewritten(data, [(slot, wanted) for slot in before])
+    written = results.rewritten(data, [slot._replace(texts=wanted, picture="a.svg") for slot in before])
     after, strays = slots(written)
     assert not strays and [slot.texts for slot in after] == [wanted] * len(before)
     assert [slot.fence.body for slot in after] == [slot.fence.body for slot in before]
-    bare = results.rewritten(data, [(slot, []) for slot in before])
-    assert results.rewritten(written, [(slot, []) for slot in after]) == bare
+    bare = results.rewritten(data, [slot._replace(texts=[]) for slot in before])
+    assert results.rewritten(written, [slot._replace(texts=[]) for slot in after]) == bare
     assert bare == data or any(slot.end > slot.start for slot in before)
 
 

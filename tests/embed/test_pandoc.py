@@ -1,6 +1,7 @@
 """Real conversions by pandoc."""
 
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -8,6 +9,7 @@ import sysconfig
 import pytest
 
 from tests.embed.documents import FALSE, GOOD, GRID, OPENINGS, SECRET, fence, write
+from tests.support import ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
 FILTER = shutil.which("qldsl-pandoc", path=sysconfig.get_path("scripts"))
@@ -65,3 +67,11 @@ def test_a_pdf_has_a_picture_and_tables(here):
     assert r"\includegraphics" in latex and r"\begin{tabular}" in latex
     done = pandoc(page, "-o", "a.pdf")
     assert done.returncode == 0 and (here / "a.pdf").stat().st_size > 10_000, done.stderr
+
+
+def test_the_documented_lua_line_runs_the_filter(here):
+    [line] = re.findall(r"```lua\n(.*)", (ROOT / "docs" / "embedding.md").read_text(encoding="utf-8"))
+    write(here, {"qldsl.lua": line, "a.md": braced(GRID)})
+    path = os.pathsep.join([os.path.dirname(FILTER), os.environ["PATH"]])
+    done = subprocess.run(["pandoc", "a.md", "-L", "qldsl.lua"], capture_output=True, env=os.environ | {"PATH": path})
+    assert b'role="img"' in done.stdout

@@ -51,6 +51,7 @@ class Editor:
                 length = int(line.split(b":")[1])
             elif not line.strip():
                 self._inbox.put(json.loads(self.process.stdout.read(length)))
+        self.process.stdout.close()
         self._inbox.put(None)
 
     def _send(self, **message):

@@ -111,13 +111,12 @@ def test_the_caption_can_go(format):
         ([100, 51.2, 80], None, ["100.0", "51.2", "80.0"]),
         ([-13, -1], None, ["-13", "-1"]),
         ([0.74531, 0.7, -1.3e-17], None, ["0.745", "0.700", "0.000"]),
-        ([-1.3e-17], None, ["0"]),
         ([-0.001, 2], 2, ["0.00", "2.00"]),
         ([2e-7, 1e-5], None, ["2.0e-7", "1.0e-5"]),
     ],
 )
 def test_numbers_share_their_digits(numbers, digits, expected):
-    assert list(map(Numerals(np.array(numbers, float), digits, size=1), numbers)) == expected
+    assert list(map(Numerals(np.array(numbers, float), digits), numbers)) == expected
 
 
 @needs_layout

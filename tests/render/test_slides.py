@@ -88,7 +88,7 @@ def test_digits_reach_every_format():
 @pytest.mark.parametrize(
     ("numbers", "written"),
     [
-        ([0.7053082, 0.66, 0], "0.7053 0.6600 0.0000"),
+        ([0.7053082, 0.66, 0], "0.7053 0.6600 0"),
         ([-123.456, 1.23456], "-123.5 1.2"),
         ([80, 51.2, 100], "80 51.2 100"),
         ([-1e9, 0.00123], "-1000000000 0.00123"),
@@ -105,6 +105,7 @@ def test_rounding_noise_prints_as_zero_and_a_small_number_does_not():
     assert 0 < abs(result.value("a")) < 1e-15
     values = dict(line.split() for line in result.render(show="values", caption=False).splitlines())
     assert (values["a"], values["b"], values["tiny"]) == ("0", "0", "1e-17")
+    assert {*re.findall(r"\d\.?\d*e-1\d", result.render("dot"))} <= {"1.0e-17", "1e-17"}
 
 
 def test_the_question_has_chances_and_rewards_and_no_answer():

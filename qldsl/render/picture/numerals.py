@@ -7,28 +7,18 @@ import numpy as np
 from qldsl.model.rows import Floats
 from qldsl.support.words import figure
 
-_NOISE = 1e-13
-"""A number this small beside those that it was made from is rounding."""
 _USUAL_DIGITS, _MOST_DIGITS = 3, 5
-
-
-def without_noise(numbers: Floats, size: float = 0) -> Floats:
-    """`size` is that of the rewards, since all the numbers may be noise."""
-    largest = np.abs(numbers[np.isfinite(numbers)]).max(initial=size)
-    return np.where(np.abs(numbers) < _NOISE * largest, 0, numbers)
 
 
 class Numerals:
     """Writes some numbers with the same places after the point: `digits`, or else as many as a usual one needs."""
 
-    def __init__(self, numbers: Floats, digits: int | None, size: float = 0) -> None:
+    def __init__(self, numbers: Floats, digits: int | None) -> None:
         sizes = np.abs(numbers[np.isfinite(numbers)])
-        self._noise = _NOISE * sizes.max(initial=size)
-        self._places = _places(sizes[sizes > self._noise]) if digits is None else digits
+        self._places = _places(sizes[sizes > 0]) if digits is None else digits
 
     def __call__(self, number: float) -> str:
-        number = float(number) if abs(number) > self._noise else 0.0
-        return brief(number) if self._places is None else f"{round(number, self._places) + 0.0:.{self._places}f}"
+        return brief(number) if self._places is None else f"{float(number):z.{self._places}f}"
 
 
 def _places(sizes: Floats) -> int | None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from qldsl.model.rows import Floats, Ints
-from qldsl.render.picture.numerals import without_noise
 
 PAPER, INK, FAINT, RULE = "#ffffff", "#1b1f24", "#57606a", "#c5ccd3"
 BEST, PATH, REST = "#0067a3", "#d55e00", "#969da5"
@@ -32,8 +31,8 @@ class Scale(NamedTuple):
     high: float
 
     @classmethod
-    def spanning(cls, *values: Floats, size: float = 0) -> "Scale":
-        known = without_noise(np.concatenate([part[np.isfinite(part)] for part in values]), size)
+    def spanning(cls, *values: Floats) -> "Scale":
+        known = np.concatenate([part[np.isfinite(part)] for part in values])
         return cls(float(known.min()), float(known.max())) if len(known) else cls(0.0, 0.0)
 
     def levels(self, values: Floats) -> Ints:

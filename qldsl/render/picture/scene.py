@@ -153,20 +153,16 @@ class Scene:
         states = self.states[~self.model.ends[self.states]]
         replay = self.report.replay
         start = np.zeros(1 if replay and len(replay.steps) else 0)  # where a textbook run's values rise or fall from
-        return Scale.spanning(start, *(table.values[states] for table in self.tables), size=self._reward_size)
+        return Scale.spanning(start, *(table.values[states] for table in self.tables))
 
     @cached_property
     def q_scale(self) -> Scale:
         pairs = self.pairs_of(self.states)
         moves = pairs[self.model.pair_action[pairs] < FIRST_DOOR]
-        return Scale.spanning(*(table.q[moves] for table in self.tables), size=self._reward_size)
-
-    @cached_property
-    def _reward_size(self) -> float:
-        return float(max(self.model.reward.max(initial=0), -self.model.reward.min(initial=0)))
+        return Scale.spanning(*(table.q[moves] for table in self.tables))
 
     def numerals(self, numbers: Floats) -> Numerals:
-        return Numerals(numbers, self.report.style.digits, self._reward_size)
+        return Numerals(numbers, self.report.style.digits)
 
     def value_numerals(self, table: Table) -> Numerals:
         return self.numerals(table.values[self.states[~self.model.ends[self.states]]])
