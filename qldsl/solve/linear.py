@@ -126,10 +126,19 @@ def _inverses(equations: _Equations) -> Iterator[Inverse]:
 
         spend(prices.SPARSE_ENTRY * (size + len(equations.source)))
         system = sparse.diags_array(equations.diagonal) - sparse.csr_array((equations.weight, edges), (size, size))
-        if len(equations.source) > size:  # a tangled graph mixes fast, and would fill a factorisation in
+        if len(equations.source) > size and _is_tangled(abs(system)):
             yield iterative
         # The diagonal dominates, so it needs no pivoting, and a symmetric ordering fills in least.
         yield splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
+
+
+def _is_tangled(graph: Any) -> bool:
+    """Such a graph mixes fast, and would fill a factorisation in. A map's widest front is near √size."""
+    from scipy.sparse.csgraph import connected_components, dijkstra
+
+    parts = connected_components(graph, directed=False)[1]
+    steps = dijkstra(graph, directed=False, indices=(parts == np.bincount(parts).argmax()).argmax(), unweighted=True)
+    return int(np.bincount(steps[np.isfinite(steps)].astype(int)).max()) ** 2 > 20 * len(parts)
 
 
 def _leads_to(system: Any, targets: Mask) -> Mask:
