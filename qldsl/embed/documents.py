@@ -9,8 +9,10 @@ from qldsl.embed.fence import Fence, HostPage
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.source.files import Files, Unreadable, decode
 
-MARKDOWN = (".md", ".markdown", ".qmd", ".mdx")
-FINDERS: dict[str, Callable[[HostPage], list[Fence]]] = {**dict.fromkeys(MARKDOWN, markdown.find), ".rst": rest.find}
+MARKDOWN = (".md", ".markdown")
+_DIALECTS = (*MARKDOWN, ".qmd", ".mdx")
+"""`render` writes in neither of the last two: Quarto draws its own results, and MDX has no HTML comments."""
+FINDERS: dict[str, Callable[[HostPage], list[Fence]]] = {**dict.fromkeys(_DIALECTS, markdown.find), ".rst": rest.find}
 WORLD = ".world"
 _NOT_SOURCES = ("node_modules", "site-packages", "_build")
 

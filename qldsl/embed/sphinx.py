@@ -31,6 +31,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_css_file(figure.STYLESHEET.name)
     app.connect("config-inited", _configure)
     app.connect("source-read", lambda app, name, texts: _name_plainly(Path(app.env.doc2path(name)), texts))
+    app.connect("include-read", lambda app, path, name, texts: _name_plainly(path, texts))
     app.connect("env-get-outdated", lambda app, env, *changes: list(_faults(env).keys() & env.found_docs))
     app.connect("env-purge-doc", lambda app, env, name: _faults(env).pop(name, None))
     app.connect("env-merge-info", _merge)

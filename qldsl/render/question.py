@@ -24,7 +24,8 @@ def steps(model: Model) -> list[list[str]]:
     """Columns, with a row for each outcome. A state or action is named in its first row only."""
     pairs = model.for_outcomes(np.arange(model.n_pairs))
     live = np.flatnonzero(model.live[pairs])
-    alike = np.column_stack([pairs, model.next_state, model.reward])[live]
+    noise = [] if model.noise is None else [model.noise]
+    alike = np.column_stack([pairs, model.next_state, model.reward, *noise])[live]
     _, firsts, which = np.unique(alike, axis=0, return_index=True, return_inverse=True)
     outcomes, chances = live[np.sort(firsts)], sums(which, model.chance[live], len(firsts))[firsts.argsort()]
     pairs = pairs[outcomes]
@@ -43,4 +44,6 @@ def steps(model: Model) -> list[list[str]]:
         ["chance", *numerals(chances, figure, "")],
         ["reward", *numerals(model.reward[outcomes], figure, "")],
     ]
+    if model.noise is not None:
+        columns.append(["normal noise, sd", *numerals(model.noise[outcomes], figure, "")])
     return columns if (chances < 1 - 1e-12).any() else columns[:3] + columns[4:]

@@ -158,3 +158,8 @@ def test_render_puts_a_picture_only_where_it_may(here):
     write(here, {"a.md": (here / "a.md").read_text(encoding="utf-8").replace("(images/", "(../")})
     assert "outside the folders" in cli("render", "a.md", status=1).stderr
     assert list(here.parent.iterdir()) == [here]
+
+
+def test_render_leaves_quartos_and_mdxs_pages_alone(here):
+    write(here, dict.fromkeys(("a.md", "b.qmd", "c.mdx"), fence(GOOD)))
+    assert cli("render", ".").stdout == "a.md: 1 world, 1 result written\n"

@@ -61,6 +61,12 @@ def test_every_way_to_name_the_language(here):
     assert html.count('role="img"') == len(openings) and '<span class="hll"><span class="linenos"> 8</span>' in html
 
 
+def test_a_false_claim_in_an_included_page_is_found_under_any_name(here):
+    write(here, {"part.md": f"```{{ .world }}\n{FALSE}```\n"})
+    project(here, {"a.md": "# A\n\n```{include} ../part.md\n```\n"})
+    assert "is 1, not 2" in sphinx(status=1)
+
+
 def test_a_false_claim_fails_every_build_where_check_says(here):
     project(here, pages(FALSE) | {f"more{number}.rst": "More\n====\n" for number in range(5)})
     places = [line.split(": ")[0] for line in cli("check", "docs", status=1).stderr.split("\n") if "error" in line]

@@ -112,5 +112,6 @@ def test_the_question_has_chances_and_rewards_and_no_answer():
     text = cli("run", WORLDS / "four-by-three.world", "--show", "world").stdout
     assert re.search(r"\(1,3\) +up +\(1,3\) +0.9 +-0.04\n +\(2,3\) +0.1 ", text) and "Trap: (4,2)" in text
     assert not re.search("[↑→←]|0.745|Verdict|batch-q", text)
+    assert re.search(r"play\(1\) .* -0.1 +1\n", gallery("maximization-bias").solve().render(show="world"))
     assert "qldsl export" in cli("solve", HOUSE, "--show", "world", "--format", "json", status=2).stderr
     assert "no other section" in cli("solve", HOUSE, "--show", "world,q", status=2).stderr
