@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask
-from qldsl.support.words import figure
+from qldsl.support.words import counted, figure
 
 SECTIONS = ("r", "allowed", "q", "values", "policy", "path", "verdict")
 CHANGING = ("q", "values", "policy")
@@ -113,6 +113,10 @@ class Snapshot(NamedTuple):
     table: Table
     is_earlier: bool = False
     """The world had yet to change into the one that the table is shown in."""
+
+    @property
+    def moment(self) -> str:
+        return counted(self.updates, "update") + f", {counted(self.episodes, 'episode')}" * bool(self.episodes)
 
 
 class Replay(NamedTuple):

@@ -137,14 +137,14 @@ class Result:
             raise UsageError("a prediction learns V and no Q, so there is no section `q`; ask for `values`")
         is_data = format in ("json", "csv")
         needs_path = "path" in sections or not (is_data or (format == "text" and show is not None))
-        starts = shown_starts(model, self._seed)[: 1 if is_data else None]
+        paths = self._paths(shown_starts(model, self._seed)[: 1 if is_data else None]) if needs_path else []
         report = Report(
             model,
             self._method,
             self.table,
             sections,
             whole=show is not None,
-            paths=self._paths(starts) if needs_path else [],
+            paths=paths,
             highlight=len(model.starts) == 1 or len(model.layers.goals) > 1 or self.world.overrides.start is not None,
             verdict=self.verdict if "verdict" in sections else None,
             source=self.world.source.text,

@@ -24,11 +24,8 @@ def whole(ready: Ready) -> list[str]:
     """The caption, the source and the result, for a tool that has no way of its own to show code."""
     title, source = ready.options.get("title"), ready.source
     caption = f'<p class="qldsl-title"><code>{safe(title)}</code></p>' if title else ""
-    return [f'<div class="qldsl-world">{caption}{_highlighted(source, ready) if source else ""}{result(ready)}</div>']
-
-
-def result(ready: Ready) -> str:
-    return of_parts(ready.parts())
+    code = _highlighted(source, ready) if source else ""
+    return [f'<div class="qldsl-world">{caption}{code}{of_parts(ready.parts())}</div>']
 
 
 def of_parts(parts: Parts) -> str:

@@ -1,6 +1,7 @@
 """A fence that is right, and what it asks to be shown."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import prod
 from pathlib import Path
 from typing import NamedTuple
@@ -62,7 +63,7 @@ class Ready:
         runs, count = self.options.get("hl_lines", ()), (self.source or "").count("\n") + 1
         return sorted({line for run in runs for line in run[: count + 1] if 0 < line <= count})
 
-    @property
+    @cached_property
     def text(self) -> str | None:
         """The result as the command line prints it."""
         if isinstance(self.result, Comparison):

@@ -35,7 +35,7 @@ def without_noise(report: Report) -> Report:
     reward = report.model.reward
     if not reward.min(initial=0) < 0 < reward.max(initial=0):
         return report
-    return _with_tables(report, lambda table: _without_noise(report.model, table))
+    return with_tables(report, lambda table: _without_noise(report.model, table))
 
 
 def _without_noise(model: Model, table: Table) -> Table:
@@ -55,10 +55,10 @@ def _without_noise(model: Model, table: Table) -> Table:
 
 
 def _with_numbers(report: Report, change: Callable[[Floats], Floats]) -> Report:
-    return _with_tables(report, lambda table: table._replace(q=change(table.q), values=change(table.values)))
+    return with_tables(report, lambda table: table._replace(q=change(table.q), values=change(table.values)))
 
 
-def _with_tables(report: Report, change: Callable[[Table], Table]) -> Report:
+def with_tables(report: Report, change: Callable[[Table], Table]) -> Report:
     def snapshots(pauses: int) -> Iterator[Snapshot]:
         for each in replay.snapshots(pauses) if replay else ():
             yield each._replace(table=change(each.table))

@@ -1,6 +1,5 @@
 """A report with its states as readers are shown them."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,8 @@ import numpy as np
 from qldsl.model.layers import Layers
 from qldsl.model.layout import Grid, Layout, RoomNames
 from qldsl.model.model import FIRST_DOOR, Model
-from qldsl.report import Report, Snapshot, Table
+from qldsl.render.adjusted import with_tables
+from qldsl.report import Report, Table
 
 
 def as_listed(report: Report, keeps_parts: bool = False) -> Report:
@@ -19,20 +19,8 @@ def as_listed(report: Report, keeps_parts: bool = False) -> Report:
         return report
     parts = _without_added_ends(whole) if whole.added_ends else whole
     model = _as_rooms(parts) if whole.layout.is_placeless and not keeps_parts else parts
-
-    def snapshots(pauses: int) -> Iterator[Snapshot]:
-        for each in replay.snapshots(pauses) if replay else ():
-            yield each._replace(table=cut(model, each.table))
-
-    replay = report.replay
-    return replace(
-        report,
-        model=model,
-        parts=None if model is parts else parts,
-        table=cut(model, report.table),
-        exact=report.exact and cut(model, report.exact),
-        replay=replay and replay._replace(snapshots=snapshots),
-    )
+    listed = replace(report, model=model, parts=None if model is parts else parts)
+    return with_tables(listed, lambda table: cut(model, table))
 
 
 def cut(model: Model, table: Table) -> Table:

@@ -102,14 +102,14 @@ class Playback:
         right = total - len(_missed(snapshot.table, exact))
         errors = np.abs(np.nan_to_num(snapshot.table.q) - exact.q)[self.model.live & ~np.isnan(exact.q)]
         self._measures.append((snapshot.updates, right / max(total, 1), errors.sum() / max(len(errors), 1)))
-        return f"{_moment(snapshot)}: optimal in {right:,} of {counted(total, 'state')}"
+        return f"{snapshot.moment}: optimal in {right:,} of {counted(total, 'state')}"
 
     def _measure_v(self, snapshot: Snapshot, exact: Table) -> str:
         misses = (snapshot.table.values - exact.values)[~self.model.ends]
         misses = misses[~np.isnan(misses)]
         error = float(np.sqrt(np.mean(misses**2))) if len(misses) else np.nan
         self._measures.append((snapshot.updates, np.nan, error))
-        return _moment(snapshot) + (f": RMS error {figure(error, 3)}" if len(misses) else "")
+        return snapshot.moment + (f": RMS error {figure(error, 3)}" if len(misses) else "")
 
     def _draw(self, table: Table, caption: str, is_final: bool) -> None:
         if self.picture:
@@ -126,10 +126,6 @@ def _missed(table: Table, exact: Table) -> Ints:
     states = np.flatnonzero(exact.chosen >= 0)
     chosen = table.chosen[states]
     return states[(chosen < 0) | ~exact.best[chosen]]
-
-
-def _moment(snapshot: Snapshot) -> str:
-    return counted(snapshot.updates, "update") + f", {counted(snapshot.episodes, 'episode')}" * bool(snapshot.episodes)
 
 
 def _line(x: Floats | Ints, y: Floats) -> Curve:

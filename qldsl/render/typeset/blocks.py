@@ -30,10 +30,10 @@ def of_report(report: Report) -> Iterator[Block]:
 
 def of_sections(report: Report, names: Sequence[str]) -> Iterator[Block]:
     if isinstance(report, Rounds):
-        for each in report.rounds:
-            yield [each.caption]
+        for round, each in zip(report.rounds, report.each):
+            yield [round.caption]
             for name in (name for name in names if name in CHANGING):
-                yield from _section(replace(report, table=each.table), name)
+                yield from _section(each, name)
         names = [name for name in names if name not in CHANGING]
     for name in names:
         yield from _section(report, name)

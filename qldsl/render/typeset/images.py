@@ -9,7 +9,6 @@ from qldsl.render.picture.svg import Picture
 from qldsl.report import Report, Rounds
 from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
-from qldsl.support.words import counted
 
 _SHARPNESS, _MOST_PIXELS = 2.0, 30e6
 _MOST_PAUSES, _FILM_PIXELS = 30, 60e6
@@ -54,15 +53,12 @@ def _frames(report: Report) -> Iterator[tuple[str, str]]:
         raise UsageError("a GIF shows training or a solver's rounds: use `run`, or `solve --method`; or write a PNG")
     last = picture.svg(report.table)
     width, height = _size(last)
-    held = None
-    for snapshot in report.replay.snapshots(int(min(max(_FILM_PIXELS / (width * height), 4), _MOST_PAUSES))):
-        yield from [(picture.svg(held.table, is_final=False), _moment(held))] if held else []
-        held = snapshot
-    yield last, _moment(held)
-
-
-def _moment(snapshot: Any) -> str:
-    return counted(snapshot.updates, "update") + f", {counted(snapshot.episodes, 'episode')}" * bool(snapshot.episodes)
+    snapshots = report.replay.snapshots(int(min(max(_FILM_PIXELS / (width * height), 4), _MOST_PAUSES)))
+    held = next(snapshots)
+    for following in snapshots:  # the last is the report's own table, which has a path and a verdict too
+        yield picture.svg(held.table, is_final=False), held.moment
+        held = following
+    yield last, held.moment
 
 
 def _captioned(svg: str, words: str) -> str:
