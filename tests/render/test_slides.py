@@ -81,6 +81,7 @@ def test_digits_reach_every_format():
             2,
         }
     assert json.loads(result.render("json", "values", digits=2))["values"]["(1,1)"] == 0.75
+    assert "<td>80.00</td>" in gallery("house").solve().render("html", "values", digits=2)
     with pytest.raises(qldsl.UsageError, match="0 to 15"):
         result.render(digits=-1)
 

@@ -5,13 +5,14 @@ from html import escape
 
 import numpy as np
 
+from qldsl.render.digits import writer
 from qldsl.render.tables import action_texts, numerals, policy_heading, printed_matrix
 from qldsl.render.text import rounds
 from qldsl.render.text import sections as text
 from qldsl.report import CHANGING, QUESTION, Report, Rounds
 from qldsl.support import prices
 from qldsl.support.budget import spend
-from qldsl.support.words import counted, figure, printable
+from qldsl.support.words import counted, printable
 
 MOST_ENTRIES = 20_000
 """A larger table is left out, unless it was asked for by name."""
@@ -77,7 +78,8 @@ def _by_room(report: Report, name: str) -> str:
     model, found = report.model, report.table
     states = np.flatnonzero(report.whole | np.isin(model.state_layer, report.path_layers if report.paths else []))
     if name == "values":
-        title, entries = "V", numerals(found.values[states], figure, "")
+        values = found.values[states]
+        title, entries = "V", numerals(values, writer(values, 6, report.style.digits), "")
     else:
         title, entries = policy_heading(found), action_texts(report, states, ", ".join)
     column = [entry or text.without_policy(report, state) for entry, state in zip(entries, states.tolist())]
