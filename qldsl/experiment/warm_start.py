@@ -1,8 +1,5 @@
 """The table that `initial` gives, matched to a world by name. What it leaves out is NaN."""
 
-import csv
-import io
-import json
 from collections.abc import Mapping
 from numbers import Real
 from pathlib import Path
@@ -10,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from qldsl.formats.read.answer_csv import read_answer
 from qldsl.formats.read.reading import Misread
 from qldsl.learn.renaming import Renaming
 from qldsl.methods import Learner
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats
-from qldsl.report import FORMAT_VERSION, Table
+from qldsl.report import Table
 from qldsl.settings import COMMON
 from qldsl.source.diagnostics import WorldError
-from qldsl.source.files import Files, Unreadable, decode
+from qldsl.source.files import Files, Unreadable
 from qldsl.support.errors import UsageError
 from qldsl.support.words import figure, listed, normal
 
@@ -29,8 +25,10 @@ def warm_start(model: Model, learner: Learner, files: Files) -> Floats | None:
     initial, predicts = learner.settings.get("initial"), learner.predicts
     if initial is None or initial.kind not in ("file", "table"):
         return None
+    from qldsl.experiment.saved_tables import read_table
+
     try:
-        given = initial.table if initial.kind == "table" else _read(model, files, Path(initial.text), predicts)
+        given = initial.table if initial.kind == "table" else read_table(model, files, Path(initial.text), predicts)
         entries = np.where(~model.ends if predicts else model.live, _entries(model, given, predicts), np.nan)
         if np.isnan(entries).all():
             raise UsageError(f"it has no number for this world, whose states are {listed(model.state_names)}")
@@ -100,43 +98,3 @@ def _number(given: Any, state: Any) -> float:
     except (ValueError, OverflowError):
         pass
     raise UsageError(f"an entry for {state} is not a number")
-
-
-def _read(model: Model, files: Files, path: Path, predicts: bool) -> Mapping[str, Any]:
-    text = decode(files.read(path), str(path)).text
-    return _from_json(text, predicts) if text.lstrip().startswith("{") else _from_csv(model, text)
-
-
-def _from_json(text: str, predicts: bool) -> Mapping[str, Any]:
-    try:
-        saved = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"it is not valid JSON: {error}") from None
-    if not isinstance(saved.get("format"), int):
-        return saved
-    if saved["format"] > FORMAT_VERSION:
-        raise UsageError(f"it has format {saved['format']}, which needs a newer qldsl")
-    if not isinstance(saved.get(section := "values" if predicts else "q"), dict):
-        raise UsageError(f"it holds no `{section}`; save it with `--show {section}`")
-    values = saved["values"] if isinstance(saved.get("values"), dict) else {}
-    return {state: row for state, row in saved[section].items() if values.get(state, 0) is not None}
-
-
-def _from_csv(model: Model, text: str) -> Mapping[str, Any]:
-    """A table as qldsl writes it may be of any world. Another kind needs this world's shape to be understood."""
-    try:
-        header, *rows = csv.reader(io.StringIO(text.partition("\n\n")[0]))
-    except (csv.Error, ValueError):
-        header, rows = [], []
-    if header[:1] != ["state"]:
-        answer = read_answer(text, model.state_names[: model.n_listed], model.column_names)
-        if isinstance(answer, dict):
-            raise UsageError("it lists actions, and no values")
-        return {state: dict(zip(answer.actions, row)) for state, row in zip(answer.states, answer.rows)}
-    if header[1:] == ["best", "tied"]:
-        raise UsageError("it lists actions, and no values")
-    if short := next((line for line, row in enumerate(rows, 2) if row and len(row) != len(header)), 0):
-        raise UsageError(f"line {short} has {len(rows[short - 2])} cells, and the first has {len(header)}")
-    actions = [name.removeprefix("'") for name in header[1:]]
-    is_v = actions == ["value"] and actions != model.column_names
-    return {row[0].removeprefix("'"): row[1] if is_v else dict(zip(actions, row[1:])) for row in rows if row}

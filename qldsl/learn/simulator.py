@@ -46,7 +46,8 @@ def lottery(first: Ints, chances: Floats, prizes: Ints) -> Lottery:
     """What has no chance is left out, so that no rounding can draw it."""
     possible = chances > 0
     first = offsets(possible.astype(np.int32))[first]
-    return Lottery(unsigned(first), _cuts(np.unique(first), chances[possible]), unsigned(prizes[possible]))
+    filled = first[np.diff(first, prepend=-1) > 0]
+    return Lottery(unsigned(first), _cuts(filled, chances[possible]), unsigned(prizes[possible]))
 
 
 def has_noise(model: Model) -> bool:

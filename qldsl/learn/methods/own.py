@@ -24,7 +24,7 @@ class Task:
     allowed: Mask
     """States × actions. It changes in place when the world does."""
     discount: float
-    rng: np.random.Generator
+    rng: "np.random.Generator"
 
 
 class Guest:
