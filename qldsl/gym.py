@@ -1,4 +1,4 @@
-"""Registers `World-v0`, for `gymnasium.make("qldsl.gym:World-v0", path="cliff.world")`."""
+"""Registers `World-v0`, for `gymnasium.make("qldsl.gym:World-v0", path="cliff.world")` and `make_vec`."""
 
 import os
 from typing import Any
@@ -10,7 +10,7 @@ gymnasium = require("gymnasium", "gym", "`qldsl.gym`")
 
 from qldsl.api.loading import Params, load  # noqa: E402
 from qldsl.api.world import World  # noqa: E402
-from qldsl.environment import WorldEnv  # noqa: E402
+from qldsl.environment.single import WorldEnv  # noqa: E402
 
 _LOADING = ("discount", "start", "goal", "kind", "legend", "missing", "both_ways")
 
@@ -37,4 +37,15 @@ class FileEnv(WorldEnv):
         super().__init__(world, **keywords)
 
 
-gymnasium.register("World-v0", entry_point=f"{__name__}:FileEnv")
+def vector_env(
+    num_envs: int, autoreset_mode: Any = "NextStep", disable_env_checker: bool | None = None, **keywords: Any
+) -> Any:
+    """It takes what `gymnasium.make` does, so that any `vectorization_mode` can be given the same keywords."""
+    from qldsl.environment.vector import WorldVectorEnv
+
+    if keywords.get("max_episode_steps") == -1:  # to `make`, no limit
+        del keywords["max_episode_steps"]
+    return WorldVectorEnv(FileEnv(**keywords), num_envs, autoreset_mode)
+
+
+gymnasium.register("World-v0", entry_point=f"{__name__}:FileEnv", vector_entry_point=f"{__name__}:vector_env")

@@ -339,7 +339,7 @@ class World:
     def to_gymnasium(self, **keywords: Any) -> Any:
         """The world as a Gymnasium environment."""
         require("gymnasium", "gym", "`to_gymnasium`")
-        from qldsl.environment import WorldEnv
+        from qldsl.environment.single import WorldEnv
 
         return WorldEnv(self, **keywords)
 

@@ -7,7 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
-from zlib import crc32
 
 from qldsl.learn.agent import EPSILON, NO_ACTION, RARE, SCHEDULED, UCB, Agent, new_agent, new_step
 from qldsl.learn.course import Truth
@@ -15,7 +14,7 @@ from qldsl.learn.exploring import choose
 from qldsl.learn.simulator import Lottery, Simulator, sample
 from qldsl.support import chance
 from qldsl.support.chance import LOW, below, draw, draws, standard_normal
-from qldsl.support.tiers import Flat, Kernel, helper, interpret, word
+from qldsl.support.tiers import Flat, Kernel, helper, interpret, renamed_for, word
 
 STATE, STEPS, UPDATES, LENGTH, OPENING, POSITION, READINGS = CURSOR = range(7)
 """Where a paused loop keeps its place. LENGTH and OPENING are the episode's, and POSITION the itinerary's."""
@@ -145,8 +144,8 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
         return ended
 
     # Each variant gets its own cache index: two processes that share one can overwrite each other's entry.
-    train.__qualname__ = f"train_{name}_{steady:d}{chancy:d}{extended:d}_{_sources_hash():x}"
-    return partial(interpret, train) if name == "own" else Kernel(train)
+    train.__qualname__ = f"train_{name}_{steady:d}{chancy:d}{extended:d}"
+    return partial(interpret, train) if name == "own" else Kernel(renamed_for(*_sources())(train))
 
 
 @helper
@@ -186,6 +185,5 @@ def _nothing(agent: Agent) -> int:
 
 
 @cache
-def _sources_hash() -> int:
-    """Numba's cache would miss an edit to a helper in another file, so its name follows them all."""
-    return crc32(b"".join(map(Path.read_bytes, [*sorted(Path(__file__).parent.rglob("*.py")), Path(chance.__file__)])))
+def _sources() -> list[Path]:
+    return [*sorted(Path(__file__).parent.rglob("*.py")), Path(chance.__file__)]

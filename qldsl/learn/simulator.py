@@ -1,7 +1,8 @@
 """A world as something to take steps in."""
 
 import math
-from typing import NamedTuple
+from bisect import bisect_left
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Rows, offsets, unsigned
 from qldsl.support.chance import LOW
-from qldsl.support.tiers import Flat, Kernel, helper
+from qldsl.support.tiers import Flat, Kernel, compiled_as
 
 
 class Simulator(NamedTuple):
@@ -65,9 +66,8 @@ def _cuts(first: Ints, chances: Floats) -> Ints:
     return cut
 
 
-@helper
-def sample(world: Simulator | Lottery, pair: int, luck: int) -> int:
-    """An outcome by its chance. The first three take no branch, which the processor could not predict."""
+def _sample(world: Any, pair: int, luck: int) -> int:
+    """The first three outcomes take no branch, which the processor could not predict."""
     low, first, cut = luck & LOW, world.first_outcome[pair], world.cut
     past_first = low > cut[first]
     outcome = first + past_first + (past_first & (low > cut[first + 1]))
@@ -78,6 +78,12 @@ def sample(world: Simulator | Lottery, pair: int, luck: int) -> int:
             outcome, last = (middle + 1, last) if low > cut[middle] else (outcome, middle)
         outcome &= LOW
     return outcome
+
+
+@compiled_as(_sample)
+def sample(world: Any, pair: int, luck: int) -> int:
+    """An outcome by its chance, in anything with a `first_outcome` and a `cut`."""
+    return bisect_left(world.cut, luck & LOW, world.first_outcome[pair], world.first_outcome[pair + 1] - 1)
 
 
 @Kernel

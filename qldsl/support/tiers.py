@@ -8,9 +8,12 @@ Without Numba, kernels stay interpreted. Its disk cache notices edits to a kerne
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import make_dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
+from zlib import crc32
 
 import numpy as np
 
@@ -54,8 +57,24 @@ def word(number: int) -> int:
 @cache
 def record_type(fields: type) -> Any:
     """What stands for a NamedTuple when interpreted: a class with slots, which is read three times as fast."""
-    slotted = make_dataclass(fields.__name__, fields._fields, slots=True, eq=False, repr=False)  # type: ignore[attr-defined]
+    names, named = fields._fields, {"__doc__": fields.__name__}  # type: ignore[attr-defined]
+    slotted = make_dataclass(fields.__name__, names, namespace=named, slots=True, eq=False, repr=False)
     return compiled_as(lambda *values: fields(*values))(slotted)
+
+
+def renamed_for(*files: str | Path) -> Callable[[Function], Function]:
+    """Numba's cache would miss an edit to a helper in another file, so let a kernel's name follow those files."""
+
+    def rename(function: Function) -> Function:
+        function.__qualname__ += f"_{_checksum(files):x}"
+        return function
+
+    return rename
+
+
+@cache
+def _checksum(files: tuple[str | Path, ...]) -> int:
+    return crc32(b"".join(Path(file).read_bytes() for file in files))
 
 
 class Kernel:
@@ -80,23 +99,26 @@ class Kernel:
         return self._compiled(*arguments)
 
 
+def viewed(argument: Any, view: Callable[[Any], Any] = memoryview) -> Any:
+    """An argument of a kernel or a helper, as the interpreter reads it fastest."""
+    if isinstance(argument, tuple):
+        parts = [viewed(part, view) for part in argument]
+        return tuple(parts) if type(argument) is tuple else record_type(type(argument))(*parts)
+    return view(argument) if isinstance(argument, np.ndarray) else argument
+
+
 def interpret(function: Callable[..., Any], work: int, *arguments: Any) -> Any:
     """A memoryview is indexed twice as fast as an ndarray, and a list twice as fast again, once it is made."""
     copies = []
 
-    def plain(argument: Any) -> Any:
-        if isinstance(argument, tuple):
-            parts = map(plain, argument)
-            return tuple(parts) if type(argument) is tuple else record_type(type(argument))(*parts)
-        if not isinstance(argument, np.ndarray):
-            return argument
-        if not 0 < 20 * len(argument) < work or not argument.flags.writeable:
-            return argument.data
-        copies.append((argument, argument.tolist()))
+    def view(array: Any) -> Any:
+        if not 0 < 20 * len(array) < work or not array.flags.writeable:
+            return array.data
+        copies.append((array, array.tolist()))
         return copies[-1][1]
 
     try:
-        return function(*plain(arguments))
+        return function(*viewed(arguments, view))
     finally:
         for array, copy in copies:
             array[:] = copy
@@ -108,6 +130,8 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         _register(numba, *_unregistered.pop())
     signature = tuple(map(numba.typeof, arguments))
     options = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    with suppress(Exception):
+        return _cached(numba.njit(cache=True, **options)(function), signature)
     with numba.core.event.install_listener("numba:compile", _announcer()):
         try:
             compiled = numba.njit(cache=True, **options)(function)
@@ -119,6 +143,16 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         except (RuntimeError, OSError):  # no cache folder can be written
             compiled = numba.njit(**options)(function)
             compiled.compile(signature)
+    return compiled
+
+
+def _cached(compiled: Any, signature: tuple[Any, ...]) -> Any:
+    """Numba's own way to its cache first loads all of its compiler and SciPy's BLAS, which doubles the wait.
+
+    This is the rest of that way. It raises if there is no sound entry, or if Numba's insides have changed.
+    """
+    with _numba().core.compiler_lock.global_compiler_lock:
+        compiled.add_overload(compiled._cache._load_overload(signature, compiled.targetctx))
     return compiled
 
 

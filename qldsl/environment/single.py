@@ -2,9 +2,7 @@
 
 import math
 import operator
-from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
 import gymnasium
@@ -12,11 +10,13 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
+from qldsl.environment.parts import Parts
+from qldsl.environment.rules import IDLE, Rules, begin, rules_of, take
 from qldsl.model.model import Model
-from qldsl.model.parts import axes_of, indices_of
 from qldsl.model.rows import Floats
 from qldsl.support import limits
 from qldsl.support.errors import UsageError
+from qldsl.support.tiers import viewed
 from qldsl.support.words import listed
 
 GymOutcome = tuple[float, int, float, bool]
@@ -24,7 +24,8 @@ GymOutcome = tuple[float, int, float, bool]
 
 _OBSERVATIONS = ("index", "parts")
 _REMEMBERED_BYTES = 200_000_000
-_BYTES_A_STATE = 2_000
+_BYTES_A_STATE, _BYTES_A_PAIR = 500, 100
+_MOST_LISTED = 100_000
 
 
 class HasModel(Protocol):
@@ -35,30 +36,10 @@ class HasModel(Protocol):
 
 
 class _Choices(NamedTuple):
-    """A state's actions as Python objects, which are several times faster to step through than arrays."""
+    """A state's actions, kept for its next visit."""
 
     mask: NDArray[np.int8]
-    actions: dict[int, tuple[list[float], list[GymOutcome], list[float]]]
-    """For each action: the running sums of all chances but the last, the outcomes, and their noise, if any."""
-
-
-class _Parts:
-    """With both cells and rooms, a cell's `room` is one past the last, and a room's `x` and `y` are the lowest."""
-
-    def __init__(self, model: Model) -> None:
-        axes = axes_of(model)
-        roles = {axis.role for axis in axes}
-        self._model, self._axes, spaces = model, [], []
-        for axis in axes:
-            first = axis.values.start if isinstance(axis.values, range) else 0
-            may_lack = {"room": "x", "goal": "goal_x"}.get(axis.role) in roles
-            self._axes.append((axis.name, first, axis.size if may_lack else first))
-            spaces.append((axis.name, gymnasium.spaces.Discrete(axis.size + may_lack, start=first)))
-        self.space: gymnasium.Space[Any] = gymnasium.spaces.Dict(spaces)
-
-    def of(self, state: int) -> dict[str, int]:
-        pairs = zip(self._axes, indices_of(self._model, state))
-        return {name: absent if index is None else first + index for (name, first, absent), index in pairs}
+    pairs: dict[int, int]
 
 
 class WorldEnv(gymnasium.Env):
@@ -90,51 +71,57 @@ class WorldEnv(gymnasium.Env):
         self.world, self.render_mode = world, render_mode
         self._model = model = world.model
         self._n_actions = len(model.columns)
-        self._parts = _Parts(model) if observation == "parts" else None
-        self.observation_space = self._parts.space if self._parts else gymnasium.spaces.Discrete(model.n_states)
+        self.parts = Parts(model) if observation == "parts" else None
+        self.observation_space = self.parts.space if self.parts else gymnasium.spaces.Discrete(model.n_states)
         self.action_space = gymnasium.spaces.Discrete(self._n_actions)
         lowest = float(model.reward.min(initial=0.0, where=model.for_outcomes(model.live)))
         self.masked_reward = lowest if masked_reward is None else _number("`masked_reward`", masked_reward)
         self.s: int | None = None
         """The state, as Gymnasium's own tabular environments call it."""
-        self._steps, self._limit = 0, float(max_episode_steps or np.inf)
+        self._steps, self.limit = 0, float(max_episode_steps or np.inf)
+        self.rules = rules_of(model, self.masked_reward)
+        self._rules = _for_the_interpreter(self.rules)
+        self._has_starts = len(self.rules.starts.prize) > 1
         self._known: dict[int, _Choices] = {}
+        self._known_bytes = 0
         keywords = {"render_mode": render_mode, "masked_reward": masked_reward, "observation": observation}
         self.spec = EnvSpec("World-v0", _Maker(world), max_episode_steps=max_episode_steps, kwargs=keywords)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_rules": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _rules=_for_the_interpreter(state["rules"]))
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Begin at one of the world's starts, or in the state that `options={"start": name}` names."""
         super().reset(seed=seed)
-        starts = self._model.starts
-        if options and options.get("start") is not None:
-            self.s = self._model.find(options["start"])
-        elif self._model.start_chances is not None:
-            self.s = int(self.np_random.choice(starts, p=self._model.start_chances))
-        else:
-            self.s = int(starts[self.np_random.integers(len(starts)) if len(starts) > 1 else 0])
-        self._steps = 0
-        return self._parts.of(self.s) if self._parts else self.s, {"prob": 1.0, "action_mask": self.action_mask(self.s)}
+        if (state := self.named_start(options)) is None:
+            state = begin(self._rules, self.np_random.random() if self._has_starts else 0.0)
+        self.s, self._steps = state, 0
+        return self.parts.of(state) if self.parts else state, {"prob": 1.0, "action_mask": self.action_mask(state)}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        state, known = self.s, self._known
+        state, known, rules = self.s, self._known, self._rules
         if state is None:
             raise gymnasium.error.ResetNeeded("call `reset` before `step`")
-        found = (known.get(state) or self._choices(state)).actions.get(
-            action if type(action) is int else _index(action)
-        )
-        if found is None:
-            chance, state, reward, terminated = self._idle(state, action)
-        else:
-            cuts, outcomes, noise = found
-            pick = bisect_right(cuts, self.np_random.random()) if cuts else 0
-            chance, state, reward, terminated = outcomes[pick]
-            if noise:
-                reward += noise[pick] * self.np_random.standard_normal()
+        action = action if type(action) is int else _index(action)
+        pair = (known.get(state) or self._choices(state)).pairs.get(action, IDLE)
+        if pair == IDLE and not 0 <= action < self._n_actions:
+            raise UsageError(self.no_such_action(action))
+        drawn = self.np_random.random() if pair != IDLE and rules.is_drawn[pair] else 0.0
+        chance, state, reward, terminated = take(rules, state, pair, drawn)
         self.s = state
         self._steps += 1
         info = {"prob": chance, "action_mask": (known.get(state) or self._choices(state)).mask.copy()}
         # As under Gymnasium's TimeLimit, the last step allowed is truncated even if it also terminates.
-        return self._parts.of(state) if self._parts else state, reward, terminated, self._steps >= self._limit, info
+        return self.parts.of(state) if self.parts else state, reward, terminated, self._steps >= self.limit, info
+
+    def named_start(self, options: dict[str, Any] | None) -> int | None:
+        return self._model.find(options["start"]) if options and options.get("start") is not None else None
+
+    def no_such_action(self, action: int) -> str:
+        return f"there is no action {action}: they are numbered from 0 to {self._n_actions - 1}"
 
     def action_mask(self, state: int) -> NDArray[np.int8]:
         """1 for each action that the state has."""
@@ -145,12 +132,15 @@ class WorldEnv(gymnasium.Env):
         return self.action_mask(self._state("action_masks")).astype(bool)
 
     def render(self) -> Any:
+        return self.render_mode and self.frame(self._state("render"))
+
+    def frame(self, state: int) -> Any:
         from qldsl.render.picture import frames
 
         if self.render_mode is None:
             return None
         draw = frames.as_text if self.render_mode == "ansi" else frames.as_pixels
-        return draw(self._model, self._state("render"))
+        return draw(self._model, state)
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[GymOutcome]]]:
@@ -160,8 +150,8 @@ class WorldEnv(gymnasium.Env):
             raise UsageError(f"{message}; `world.to_sparse()` holds only those that exist")
         table = {}
         for state in range(self._model.n_states):
-            own = self._outcomes(state)
-            table[state] = {action: own.get(action) or [self._idle(state, action)] for action in range(self._n_actions)}
+            own, idle = self._outcomes(state), take(self._rules, state, IDLE, 0.0)
+            table[state] = {action: own.get(action) or [idle] for action in range(self._n_actions)}
         return table
 
     @cached_property
@@ -173,25 +163,16 @@ class WorldEnv(gymnasium.Env):
             raise gymnasium.error.ResetNeeded(f"call `reset` before `{purpose}`")
         return self.s
 
-    def _idle(self, state: int, action: Any) -> GymOutcome:
-        """What a masked action does, and any action once the episode has ended."""
-        if not 0 <= action < self._n_actions:
-            raise UsageError(f"there is no action {action}: they are numbered from 0 to {self._n_actions - 1}")
-        has_ended = bool(self._model.ends[state])
-        return 1.0, state, 0.0 if has_ended else self.masked_reward, has_ended
-
     def _choices(self, state: int) -> _Choices:
-        model = self._model
-        if len(self._known) * (_BYTES_A_STATE + self._n_actions) > _REMEMBERED_BYTES:
+        pairs, mask = self._model.pairs(state), np.zeros(self._n_actions, np.int8)
+        actions = self._model.pair_column[pairs.start : pairs.stop]
+        mask[actions] = 1
+        if self._known_bytes > _REMEMBERED_BYTES:
             self._known.clear()
-        mask = np.zeros(self._n_actions, np.int8)
-        mask[model.pair_column[model.first_pair[state] : model.first_pair[state + 1]]] = 1
-        actions = {
-            action: (list(accumulate(outcome[0] for outcome in outcomes[:-1])), outcomes, noise)
-            for pair, (action, outcomes) in zip(model.pairs(state), self._outcomes(state).items())
-            for noise in [[] if model.noise is None else model.noise[model.outcomes(pair)].tolist()]
-        }
-        return self._known.setdefault(state, _Choices(mask, actions))
+            self._known_bytes = 0
+        self._known_bytes += _BYTES_A_STATE + self._n_actions + _BYTES_A_PAIR * len(pairs)
+        taken = {} if self._model.ends[state] else dict(zip(actions.tolist(), pairs))
+        return self._known.setdefault(state, _Choices(mask, taken))
 
     def _outcomes(self, state: int) -> dict[int, list[GymOutcome]]:
         model = self._model
@@ -207,6 +188,11 @@ class WorldEnv(gymnasium.Env):
             action: outcomes[begin - firsts[0] : end - firsts[0]]
             for action, begin, end in zip(model.pair_column[first:stop].tolist(), firsts, firsts[1:])
         }
+
+
+def _for_the_interpreter(rules: Rules) -> Any:
+    """Lists are read fastest, and views take no room."""
+    return viewed(rules, np.ndarray.tolist if len(rules.reward) <= _MOST_LISTED else memoryview)
 
 
 def _number(what: str, given: Any) -> float:

@@ -1,0 +1,1 @@
+"""A world as a Gymnasium environment, alone or many at once."""
