@@ -14,7 +14,7 @@ from qldsl.api import options
 from qldsl.api.result import Interrupted
 from qldsl.api.world import World
 from qldsl.experiment.measures import Plot, plan
-from qldsl.experiment.plotting import Cell, plotted
+from qldsl.experiment.plotting import Cell, Reader, plotted
 from qldsl.experiment.run import Progress
 from qldsl.experiment.trials import Trial, prepare, run_trials, summarise
 from qldsl.learn.course import Course
@@ -29,8 +29,11 @@ from qldsl.support.words import did_you_mean, listed
 _MOST_RUNS = 10_000_000
 _TASKS_A_CELL, _TASKS = 200, 500
 _RUN_FIGURES = "optimal", "loss", "updates_to_policy", "updates_to_table", "reward", "rms_error", "mean_rms_error"
-PLOT_FORMATS = "svg", "png", "pdf", "csv"
-"""Given a plot, these hold nothing else, so their runs need no grading."""
+
+
+def needs_grading(format: str, has_plot: bool) -> bool:
+    """A picture holds only curves, and so does a plot's CSV."""
+    return format not in ("svg", "png", "pdf") and not (has_plot and format == "csv")
 
 
 class _Case(NamedTuple):
@@ -47,7 +50,8 @@ class Comparison:
     def __init__(
         self, model: Model, seeds: int, found: list[tuple[_Case, list[Trial]]], plot: Plot, graded: bool
     ) -> None:
-        cells = [summarise(case.course.learner, case.varied, trials) for case, trials in found if graded]
+        has_cells = graded or not plot.charts  # though if they are not graded, they hold only curves
+        cells = [summarise(case.course.learner, case.varied, trials) for case, trials in found if has_cells]
         read = [Cell(case.course.learner.name, case.varied, [t.readings for t in trials]) for case, trials in found]
         models = [case.course.stages[0].model for case, _ in found]
         self._report = ComparisonReport(model, seeds, cells, models, plotted(plot, read))
@@ -83,7 +87,7 @@ class Comparison:
             )
         if wanted != own:
             report = report._replace(plots=self._again(wanted, False)._report.plots if wanted.charts else ())
-        if not (wanted.charts and format in PLOT_FORMATS):
+        if needs_grading(format, bool(wanted.charts)) or not (wanted.charts or report.cells):
             report = report._replace(cells=self.cells)
         return render.render(report, format)
 
@@ -153,7 +157,7 @@ def compare(
 
     `learners` names others to run instead: each a method, a class of your own, or keywords for `World.learn`.
     `plot` names the measures to draw, `against` a varied name for their x axis, and `smooth` how many episodes or
-    steps to average. With a plot, `graded=False` puts off the work for `cells` until they are asked for.
+    steps to average. `graded=False` puts off the work for `cells` until they are asked for.
     With no `executor`, a thread for each core. The result is the same whatever runs it. Ctrl-C raises a
     KeyboardInterrupt whose `result` holds the runs that had finished.
     """
@@ -161,7 +165,7 @@ def compare(
     cases = list(_cases(world, vary, _entrants(world, learner, method, learners, "method" in vary), settings))
     own_seeds = [_seeds(seeds, case.course.learner, len(cases)) for case in cases]
     wanted = _plan(plot or (), against or "", 1 if smooth is None else smooth, cases)
-    return _run(world.model, cases, own_seeds, wanted, graded or not wanted.charts, executor, progress)
+    return _run(world.model, cases, own_seeds, wanted, graded, executor, progress)
 
 
 def _plan(names: str | Sequence[str], against: str, smooth: Any, cases: list[_Case]) -> Plot:
@@ -190,11 +194,12 @@ def _run(
     with nullcontext(executor) if executor else ThreadPoolExecutor(cores) if _has_threads() else InPlace() as pool:
         try:
             for case in cases:
-                prepare(case.course)
+                prepare(case.course, total)
+            readers = [Reader(case.course, plot) for case in cases]
             size = max(-(-most // _TASKS_A_CELL), total // _TASKS)
             for first in range(0, most, size):  # seed by seed, so that Ctrl-C leaves every cell some
-                for case, own, batches in zip(cases, own_seeds, futures):
-                    batches.append(pool.submit(task, case.course, own[first : first + size], plot, graded))
+                for reader, own, batches in zip(readers, own_seeds, futures):
+                    batches.append(pool.submit(task, reader, own[first : first + size], graded))
             done = 0
             for future in as_completed([future for batches in futures for future in batches]):
                 done += len(future.result())

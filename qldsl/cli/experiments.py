@@ -73,7 +73,8 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
         raise UsageError("`--vary` names one thing twice; give all its values at once, as in `--vary rate=1,0.5`")
     world, output = shared.prepare(file, given, formats(ComparisonReport))
     drawn = {name: given[name] for name in ("plot", "against", "smooth")}
-    keywords: shared.Given = shared.settings(given) | drawn | {"graded": output.format not in comparing.PLOT_FORMATS}
+    graded = comparing.needs_grading(output.format, has_plot=any(drawn.values()))
+    keywords: shared.Given = shared.settings(given) | drawn | {"graded": graded}
     interrupted = False
     try:
         with (

@@ -42,7 +42,7 @@ def aligned(runs: list[tuple[Floats, Floats]], holds: bool) -> tuple[Floats, Flo
     if not all(len(own) for own, _ in runs):
         return np.zeros(0), np.zeros((len(runs), 0))
     x = (max if holds else min)((x for x, _ in runs), key=lambda x: x[-1])
-    return x, np.array([y if own is x else np.interp(x, own, y) for own, y in runs])
+    return x, np.array([y if own is x else np.interp(x, own, y) for own, y in runs], float)
 
 
 def column_means(table: Floats) -> tuple[Floats, Floats, Ints]:

@@ -9,10 +9,12 @@ import numpy as np
 
 from qldsl.experiment.intervals import aligned, column_means, mean_of
 from qldsl.experiment.measures import MEASURES, Asked, Plot, check_length, gaps, pairs_called
-from qldsl.experiment.run import GROWTH, SLICE, Run
+from qldsl.experiment.run import SLICE, Run
+from qldsl.experiment.watcher import Watcher
 from qldsl.learn.course import Course
 from qldsl.learn.loop import Episodes
 from qldsl.learn.training import Training
+from qldsl.learn.watching import ALWAYS
 from qldsl.model.rows import Floats, Ints
 from qldsl.report import Line, Plotted
 
@@ -89,18 +91,18 @@ class Reader:
                 engine.measure_at(np.arange(1, engine.least_clock // engine.stride + 1))
             if self._takes_steps:
                 engine.step_rewards = []
-        pauses = run.checkpoints(GROWTH)
+        watcher = Watcher(run, measures=False) if self._paused else None
         while not engine.finished:
             if stop():
                 return None
-            if self._paused:
-                looks["updates"].append(next(pauses))
+            if not watcher:
+                engine.advance(engine.clock + (size := min(size + size // 2, SLICE)))
+            elif watcher.advance(ALWAYS):
+                looks["updates"].append(engine.updates)
                 for kind in self._paused:
                     looks[kind].append(
                         run.rms_error() if kind != "loss" else None if engine.predicts else run.grade().loss
                     )
-            else:
-                engine.advance(engine.clock + (size := min(size + size // 2, SLICE)))
             if isinstance(engine, Training) and (self._takes_steps or self.plot.has("episodes")):
                 check_length(engine.steps, "steps")
         return looks

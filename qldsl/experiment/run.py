@@ -1,7 +1,7 @@
 """Runs a learner to its end: a budget's, or for batch Q-learning, the point at which it is right."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -26,8 +26,6 @@ MOST_KEPT = 5_000_000
 """A longer run's episodes would fill the memory, and are replayed if anyone asks for them."""
 _PATIENT_SAMPLES = 2**24
 """From so many samples of each action on, a policy within 1% will do."""
-GROWTH = 1.1
-"""A comparison looks at a run whenever its updates have grown by this factor."""
 SLICE = 4_000_000
 """Updates between returns to Python, which is where Ctrl-C is heard."""
 
@@ -83,17 +81,6 @@ class Run:
             size += size // 2
             if progress:
                 progress(*engine.progress)
-
-    def checkpoints(self, growth: float, first: int = 1) -> Iterator[int]:
-        """Run to the end, pausing whenever the clock has grown by this factor, between episodes. Yields the updates."""
-        engine, target = self.engine, float(first)
-        while not engine.finished:
-            while engine.clock < int(target) and not engine.finished:
-                engine.advance(min(int(target), engine.clock + SLICE))
-            if isinstance(engine, Training):
-                engine.end_episode()
-            yield engine.updates
-            target = max(target * growth, engine.clock + 1)
 
     def method(self) -> list[str]:
         """The settings really used."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +10,15 @@ import numpy as np
 from qldsl.experiment.intervals import curve_of, mean_of, share_of
 from qldsl.experiment.measures import Plot
 from qldsl.experiment.plotting import Reader, Reading, even_bins
-from qldsl.experiment.run import GROWTH, SLICE, Run
-from qldsl.learn.course import Course, Stage
+from qldsl.experiment.run import SLICE, Run
+from qldsl.experiment.watcher import Watcher
+from qldsl.learn import watching
+from qldsl.learn.course import Course
 from qldsl.learn.training import Training
 from qldsl.methods import Learner
 from qldsl.model.rows import Floats, Ints
 from qldsl.report import Summary
-from qldsl.support.tiers import Flat, Kernel
+from qldsl.support import prices, tiers
 
 _POINTS = 500
 _MOST_EPISODES = 10**15
@@ -45,54 +47,55 @@ class Trial(NamedTuple):
 _UNGRADED = Trial(None, None, None, None, None, {})
 
 
-def run_trials(
-    course: Course, seeds: Sequence[int], plot: Plot, graded: bool, stop: Callable[[], bool] = bool
-) -> list[Trial]:
-    """A top-level function of picklable things, so that any executor can run it."""
+def run_trials(reader: Reader, seeds: Sequence[int], graded: bool, stop: Callable[[], bool] = bool) -> list[Trial]:
+    """A top-level function of picklable things, so that any executor can run it.
+
+    Runs that are not `graded` have only their plot's readings, or if there is no plot, their usual curves.
+    """
     trials: list[Trial] = []
-    exact, reader = cache(_exact_arrays), Reader(course, plot)
     for seed in seeds:
         run, trial = None, _UNGRADED
-        if graded:
-            run = Run(course, seed)
-            if not (found := _predicting(run, stop) if run.engine.predicts else _controlling(run, exact, stop)):
+        if graded or not reader.plot.charts:
+            run = Run(reader.course, seed)
+            if not (found := _predicting(run, stop) if run.engine.predicts else _controlling(run, graded, stop)):
                 break
             trial = found
-        if (readings := reader.read(seed, run, trial.updates_to_policy, stop) if plot.charts else []) is None:
+        if (readings := reader.read(seed, run, trial.updates_to_policy, stop) if reader.plot.charts else []) is None:
             break
         trials.append(trial._replace(readings=readings, seed=seed))
     return trials
 
 
-def prepare(course: Course) -> None:
-    """Find the exact values once, so that no worker has to."""
+def prepare(course: Course, runs: int) -> None:
+    """Find the exact values once, so that no worker has to; and tell the kernels of the work to come."""
     for stage in course.stages:
         _ = stage.policy is None or stage.v_truth
-        _ = course.learner.predicts or (stage.q_truth, stage.optimum.route, stage.optimum.arrives)
+        _ = course.predicts or (stage.yardstick, stage.optimum.arrives)
+    if not course.learner.own:
+        learner, route = course.learner, int(np.count_nonzero(course.stages[0].optimum.route))
+        tiers.foresee(prices.UPDATE * runs * (learner.whole("steps") + learner.whole("episodes") * route))
 
 
-def _controlling(run: Run, exact: Callable[[Stage], Flat], stop: Callable[[], bool]) -> Trial | None:
-    to_policy = to_table = None
-    counts, errors, stage = [], [], run.stage
-    for updates in run.checkpoints(GROWTH, max(int(np.count_nonzero(run.optimum.route)), 1)):
+def _controlling(run: Run, graded: bool, stop: Callable[[], bool]) -> Trial | None:
+    engine, watcher, stage, to_policy = run.engine, Watcher(run, measures=True), run.stage, None
+    while not engine.finished:
         if stop():
             return None
+        is_plausible = watcher.advance(watching.IF_PLAUSIBLE if graded and to_policy is None else watching.NEVER)
         if run.stage is not stage:  # what was right is right no longer
-            to_policy, to_table, stage = None, None, run.stage
-        tally = run.engine.tally if run.course.warm is None and not run.engine.stage_number else run.engine.tally + 1
-        error, is_close, is_plausible = _look(stage.model.n_pairs, exact(stage), run.engine.q, tally)
-        counts.append(updates)
-        errors.append(error)
-        if to_table is None and is_close:
-            to_table = updates
-        if to_policy is None and is_plausible and run.grade().optimal:
-            to_policy = updates
-    grade = run.grade()
+            to_policy, stage = None, run.stage
+            is_plausible = graded and watcher.first_of_stage < len(watcher.looks)
+        if is_plausible and run.grade().optimal:
+            to_policy = engine.updates
+    (reward, curves), looks = _by_episode(run), watcher.looks
+    curves["q_error"] = looks[:, watching.UPDATES].copy(), looks[:, watching.ERROR].copy()
+    if not graded:
+        return Trial(None, None, None, None, None, curves)
+    grade, latest = run.grade(), looks[watcher.first_of_stage :]
     if to_policy is None and grade.optimal:
-        to_policy = run.engine.updates
-    reward, curves = _by_episode(run)
-    curves["q_error"] = np.array(counts, float), np.array(errors)
-    return Trial(grade.optimal, grade.loss, to_policy, to_table, reward, curves)
+        to_policy = engine.updates
+    close = latest[latest[:, watching.IS_CLOSE] > 0, watching.UPDATES]
+    return Trial(grade.optimal, grade.loss, to_policy, int(close[0]) if len(close) else None, reward, curves)
 
 
 def _predicting(run: Run, stop: Callable[[], bool]) -> Trial | None:
@@ -122,7 +125,9 @@ def _by_episode(run: Run) -> tuple[float | None, Curves]:
         return None, {}
     edges, ends, widths = _bins(run.course.learner.whole("episodes"), engine.episodes_done or 1)
     columns = {"reward": episodes.reward, "steps": episodes.steps}
-    curves = {name: (ends, np.add.reduceat(each[: edges[-1]], edges[:-1]) / widths) for name, each in columns.items()}
+    if len(ends) < len(episodes.reward):
+        columns = {name: np.add.reduceat(each[: edges[-1]], edges[:-1]) / widths for name, each in columns.items()}
+    curves = {name: (ends, each) for name, each in columns.items()}
     return float(episodes.reward.sum() / len(episodes.reward)), curves
 
 
@@ -154,36 +159,3 @@ def _bins(budget: int, episodes: int) -> tuple[Ints, Floats, Ints]:
     edges = np.unique(np.append(0, np.ceil(1.05 ** np.arange(math.log(episodes, 1.05) + 1))).astype(np.int64))
     edges = edges[edges <= episodes]
     return edges, edges[1:].astype(float), np.diff(edges)
-
-
-def _exact_arrays(stage: Stage) -> Flat:
-    model, optimum = stage.model, stage.optimum
-    graded, route = stage.q_truth.entries, np.flatnonzero(optimum.route).astype(np.int32)
-    return model.first_pair, model.first_outcome, optimum.table.q, optimum.leeway, optimum.table.best, graded, route
-
-
-@Kernel
-def _look(world: Flat, q: Flat, tally: Flat) -> tuple[float, bool, bool]:
-    """The largest |Q − Q*|, with an unknown entry as 0; if Q is within 1%; and if the policy could be optimal.
-
-    That needs a tried, optimal action at the top of each row on the optimum's route, which is far
-    cheaper to test than a whole verdict.
-    """
-    first_pair, first_outcome, exact, leeway, is_best, graded, route = world
-    error, is_close = 0.0, True
-    for pair in graded:
-        miss = abs(q[pair] - exact[pair]) if q[pair] == q[pair] else abs(exact[pair])
-        error, is_close = max(error, miss), is_close and miss <= leeway[pair]
-    for state in route:
-        top = top_right = -np.inf
-        for pair in range(first_pair[state], first_pair[state + 1]):
-            if q[pair] > top:
-                top = q[pair]
-            if is_best[pair] and q[pair] > top_right:
-                top_right = q[pair]
-        tried = 0
-        for outcome in range(first_outcome[first_pair[state]], first_outcome[first_pair[state + 1]]):
-            tried |= tally[outcome]
-        if not tried or top_right < top - 1e-9 * abs(top):
-            return error, is_close, False
-    return error, is_close, True

@@ -9,6 +9,8 @@ import numpy as np
 from qldsl.learn.defaults import complete
 from qldsl.learn.renaming import Renaming
 from qldsl.learn.simulator import Lottery, has_noise, is_chancy, lottery
+from qldsl.learn.table import QTable
+from qldsl.learn.watching import Yardstick, yardstick
 from qldsl.methods import Learner
 from qldsl.model.rows import Floats, Ints, unsigned
 from qldsl.report import Table
@@ -93,6 +95,10 @@ class Stage:
         pairs = np.flatnonzero(optimum.survey.usable & self.model.for_pairs(optimum.reached))
         return Truth(unsigned(pairs), optimum.table.q[pairs], optimum.leeway[pairs])
 
+    @cached_property
+    def yardstick(self) -> Yardstick:
+        return yardstick(self.optimum, self.q_truth.entries)
+
 
 class Course:
     """A learner, and the worlds that it will meet. `warm` is the table that it starts from, with NaN for "as usual"."""
@@ -103,6 +109,9 @@ class Course:
         self.is_certain = not any(map(is_chancy, models))
         is_mixed = any(phase.policy is not None and (phase.policy % 1).any() for phase in phases)
         self.learner = complete(models[0], given, is_mixed or not self.is_certain)
+        self.module, self.predicts = self.learner.module, self.learner.predicts
+        self.first_table: QTable | None = None
+        """As every run begins, once one has made it, if it is small and the seed has no part in it."""
         self.stages: list[Stage] = []
         for phase in phases:
             self.stages.append(Stage(phase, self.learner, self.stages[-1] if self.stages else None))

@@ -12,6 +12,7 @@ from qldsl.learn.agent import EPSILON, NO_ACTION, RARE, SCHEDULED, UCB, Agent, n
 from qldsl.learn.course import Truth
 from qldsl.learn.exploring import choose
 from qldsl.learn.simulator import Lottery, Simulator, sample
+from qldsl.learn.watching import DUE, HAS_STOPPED, Yardstick, look
 from qldsl.support import chance
 from qldsl.support.chance import LOW, below, draw, draws, standard_normal
 from qldsl.support.tiers import Flat, Kernel, helper, interpret, renamed_for, word
@@ -75,14 +76,15 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
     act, update = getattr(module, "act", choose), module.update
     end_episode, publish = getattr(module, "end_episode", _nothing), getattr(module, "publish", _nothing)
 
-    def train(
+    @helper
+    def take_steps(
         world: Simulator, given: Agent, plan: Plan, extras: Any, tally: Flat, out: Episodes, cursor: Flat,
-        done: int, pause: int,
+        done: int, pause: int, ended: int, most: int,
     ) -> int:  # fmt: skip
-        """Until `pause` steps in all, or `out` is full but for the episode in hand. Returns the episodes ended."""
+        """Until `pause` steps in all, or until `out` holds the `most` episodes. Returns how many it holds."""
         next_state, rewards, ends, limit = world.next_state, world.reward, world.ends, plan.limit
         state, steps, updates, length = cursor[STATE] & LOW, cursor[STEPS], cursor[UPDATES], cursor[LENGTH]
-        opening, position, earned, ended = cursor[OPENING], cursor[POSITION], out.reward[0], 0
+        opening, position, earned = cursor[OPENING], cursor[POSITION], out.reward[ended]
         led = not steady and len(plan.itinerary) > 0
         routed = led and len(plan.forced) > 0
         scheduled = not steady and (plan.last_rate != given.rate or plan.last_explore != given.explore)
@@ -136,15 +138,42 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
                         take_reading(agent.table.q, extras, cursor, updates)
                 else:
                     state = plan.starts[below(draw(luck, 3), len(plan.starts))] + 0
-                if ended == len(out.reward) - 1:
+                if ended == most:
                     pause = number // stride + 1
                     break
         cursor[STATE], cursor[STEPS], cursor[UPDATES], cursor[LENGTH] = state, pause, updates, length
         cursor[OPENING], cursor[POSITION], out.reward[ended] = opening, position, earned
         return ended
 
+    def train(
+        world: Simulator, agent: Agent, plan: Plan, extras: Any, tally: Flat, out: Episodes, cursor: Flat,
+        done: int, pause: int, truth: Yardstick, looks: Flat,
+    ) -> int:  # fmt: skip
+        """Until `pause` steps in all, or `out` is full but for the episode in hand. Returns the episodes ended.
+
+        If there is a log of `looks`, it takes those that fall due on the way, and one of them may stop it.
+        """
+        ended, room, stride = 0, len(out.reward) - 1, 1 + agent.planning
+        while True:
+            until, most = pause, room
+            if len(looks):
+                is_due = cursor[STEPS] * stride >= int(looks[DUE])
+                if is_due and not (plan.by_episode and cursor[LENGTH]):
+                    publish(agent)
+                    look(truth, looks, agent.table.q, tally, cursor[STEPS] * stride, cursor[UPDATES])
+                    if looks[HAS_STOPPED]:
+                        return ended
+                    continue
+                until, most = (pause, ended + 1) if is_due else (min(pause, -(-int(looks[DUE]) // stride)), room)
+            ended = take_steps(world, agent, plan, extras, tally, out, cursor, done, until, ended, most)
+            if not len(looks) or cursor[STEPS] == pause or ended == room:
+                return ended
+
     # Each variant gets its own cache index: two processes that share one can overwrite each other's entry.
-    train.__qualname__ = f"train_{name}_{steady:d}{chancy:d}{extended:d}"
+    variant = f"{name}_{steady:d}{chancy:d}{extended:d}"
+    train.__qualname__, take_steps.__qualname__ = f"train_{variant}", f"take_steps_{variant}"
+    # The cache's key is a pickle of the closure, which is the same in every process only for what has a global name.
+    globals()[take_steps.__qualname__] = take_steps
     return partial(interpret, train) if name == "own" else Kernel(renamed_for(*_sources())(train))
 
 

@@ -31,6 +31,10 @@ def new_table(first_pair: Ints, q: Floats) -> QTable:
     return table
 
 
+def copy_of(table: QTable) -> QTable:
+    return QTable(table.first, *[array.copy() for array in table[1:]])
+
+
 @helper
 def max_q(table: QTable, state: int) -> float:
     """max_a Q(state, a), which is 0 at an end."""

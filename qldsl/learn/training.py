@@ -13,6 +13,7 @@ from qldsl.learn.equipping import carried_agent, first_agent, is_rare
 from qldsl.learn.loop import Episodes, Extras, Plan
 from qldsl.learn.policy import learned_table
 from qldsl.learn.simulator import simulator
+from qldsl.learn.watching import NO_YARDSTICK, Yardstick
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask, unsigned
 from qldsl.report import Table
@@ -23,6 +24,7 @@ from qldsl.support.tiers import interpret
 
 _EPISODES_A_CALL = 1 << 16
 _UPDATES_A_CALL = 1 << 22
+_LOOKS_A_CALL = 8
 _NONE, _NO_FIGURES, _NO_MARKS = np.zeros(0, np.uint32), np.zeros(0), np.zeros(0, np.int64)
 _NO_TRUTH = Truth(_NONE, _NO_FIGURES, _NO_FIGURES)
 _NO_EPISODES = Episodes(_NO_FIGURES, _NO_MARKS, _NONE)
@@ -43,8 +45,7 @@ class Training:
         self.step_pairs: list[Ints] = []
         learner, stage = course.learner, course.stages[0]
         self.stride = 1 + learner.whole("planning")
-        self._module_name = learner.module
-        self._episodes = [_NO_EPISODES]
+        self._episodes: list[Episodes] = []
         self._cursor, self._earned = np.zeros(len(loop.CURSOR), np.int64), 0.0
         self._marks: Ints = _NO_MARKS
         self._readings = _NO_FIGURES
@@ -101,6 +102,11 @@ class Training:
         return self.episodes_done >= self._episode_budget and self.steps >= self._step_budget
 
     @property
+    def is_between_episodes(self) -> bool:
+        """Always, unless the budget is in episodes."""
+        return not (self._episode_budget and self._cursor[loop.LENGTH])
+
+    @property
     def progress(self) -> tuple[int, int | None, str]:
         if self._episode_budget:
             return self.episodes_done, self._episode_budget, "episodes"
@@ -123,7 +129,8 @@ class Training:
 
     def episodes(self) -> Episodes:
         """With the unfinished one, if there is one. `Course.action_names` reads the openings."""
-        return Episodes(*map(np.concatenate, zip(*self._episodes, self._in_hand())))
+        parts = [*self._episodes, self._in_hand()] if self._cursor[loop.LENGTH] else self._episodes
+        return parts[0] if len(parts) == 1 else Episodes(*map(np.concatenate, zip(_NO_EPISODES, *parts)))
 
     def measure_at(self, marks: Ints) -> None:
         """Before training: take a reading of the table when each of these rising counts of episodes has ended."""
@@ -136,30 +143,41 @@ class Training:
 
     def advance(self, until: int) -> None:
         """Train until the clock has come to this, or to the end of the budget."""
-        while (steps := -(-until // self.stride) - self.steps) > 0 and not self.finished:
-            steps = min(steps, self._step_budget - self.steps) if self._step_budget else steps
-            self._train(steps, self._episode_budget - self.episodes_done if self._episode_budget else steps)
+        while until > self.clock and not self.finished:
+            self.take_slice(until - self.clock)
 
-    def end_episode(self) -> None:
-        """On a budget of episodes, train on to the end of the one in hand."""
-        steps = 50
-        while self._episode_budget and self._cursor[loop.LENGTH]:
-            self._train(steps, 1)
-            steps = min(2 * steps, 1 + _EPISODES_A_CALL // self.stride)
+    def take_slice(self, size: int, truth: Yardstick = NO_YARDSTICK, looks: Floats = _NO_FIGURES) -> None:
+        """Move the clock on by about this at most; or change the world, if the next step is to be in a new one."""
+        steps, stages = -(-size // self.stride), self.course.stages
+        steps = min(steps, self._step_budget - self.steps) if self._step_budget else steps
+        episodes = self._episode_budget - self.episodes_done if self._episode_budget else steps
+        if self.stage_number + 1 < len(stages):
+            if (left := stages[self.stage_number + 1].steps - self.steps) <= 0:
+                self._change(stages[self.stage_number + 1])
+                return
+            steps = min(steps, left)
+        steps = min(steps, 1 + _UPDATES_A_CALL // self._cost)
+        self._run(steps, min(steps, episodes, _EPISODES_A_CALL), self._plan, truth, looks)
+        if (
+            self.steps == self._step_budget
+            and self._cursor[loop.LENGTH]
+            and hasattr(loop.method_module(self.course.module), "IS_LATE")
+        ):
+            self._cut()
 
     def follow(self, pairs: Ints, outcomes: Ints) -> None:
         """One episode whose actions and outcomes are given. The run must be logged."""
         plan = self._plan._replace(limit=len(pairs), itinerary=unsigned(pairs), forced=unsigned(outcomes))
         last = self.steps + len(pairs)
         while self.steps < last:
-            self._run(last - self.steps, 1, plan)
+            self._run(last - self.steps, 1, plan, NO_YARDSTICK, _NO_FIGURES)
 
     def _n_entries(self, model: Model) -> int:
         return model.n_states if self.predicts else model.n_pairs
 
     def _in_hand(self) -> Episodes:
         length, opening = self._cursor[loop.LENGTH], self._cursor[loop.OPENING]
-        return Episodes(np.array([self._earned]), np.array([length]), np.array([opening])) if length else _NO_EPISODES
+        return Episodes(np.array([self._earned]), np.array([length]), np.array([opening], np.uint32))
 
     def _enter(self, stage: Stage) -> None:
         learner, agent = self.learner, self._agent
@@ -174,7 +192,7 @@ class Training:
             stage.itinerary, _NONE,
         )  # fmt: skip
         self._is_steady = rate.kind == explore.kind == "number" and not agent.logs and not len(stage.itinerary)
-        self._draws_first = learner.settings.get("starts") == Value("exploring")
+        self._draws_first = learner.settings.get("starts", _ZERO).kind == "exploring"
         self._is_plain = not (
             self._draws_first or stage.is_weighted or len(stage.noise) or stage.first_pair or is_rare(agent)
         )
@@ -189,21 +207,7 @@ class Training:
     def _begin_episode(self, luck_index: int) -> None:
         stage, luck = self.stage, draw(self._agent.key + 1, luck_index)
         if len(stage.starts):
-            self._cursor[loop.STATE] = interpret(loop.draw_start, 0, stage.starts, stage.start_lottery, luck)
-
-    def _train(self, steps: int, episodes: int) -> None:
-        """The world changes only once a step is to be taken in it."""
-        stages = self.course.stages
-        if self.stage_number + 1 < len(stages):
-            if (left := stages[self.stage_number + 1].steps - self.steps) <= 0:
-                self._change(stages[self.stage_number + 1])
-                return
-            steps = min(steps, left)
-        steps = min(steps, 1 + _UPDATES_A_CALL // self._cost)
-        self._run(steps, min(steps, episodes, _EPISODES_A_CALL), self._plan)
-        module = loop.method_module(self._module_name)
-        if self.steps == self._step_budget and self._cursor[loop.LENGTH] and hasattr(module, "IS_LATE"):
-            self._cut()
+            self._cursor[loop.STATE] = loop.draw_start(stage.starts, stage.start_lottery, luck)
 
     def _change(self, stage: Stage) -> None:
         cursor, renaming = self._cursor, stage.renaming
@@ -236,7 +240,7 @@ class Training:
 
     def _cut(self) -> None:
         """Tell the method that the episode in hand goes no further."""
-        if end_episode := getattr(loop.method_module(self._module_name), "end_episode", None):
+        if end_episode := getattr(loop.method_module(self.course.module), "end_episode", None):
             time = self.episodes_done if self._episode_budget else self.steps - 1
             agent = self._agent._replace(log=self._new_log(0))
             self._cursor[loop.UPDATES] += interpret(
@@ -244,7 +248,7 @@ class Training:
             )
             self._keep_log(agent.log)
 
-    def _run(self, steps: int, episodes: int, plan: Plan) -> None:
+    def _run(self, steps: int, episodes: int, plan: Plan, truth: Yardstick, looks: Floats) -> None:
         model, agent, first = self.model, self._agent, self.steps
         if agent.logs:
             agent = agent._replace(log=self._new_log(steps))
@@ -252,10 +256,21 @@ class Training:
         out.reward[0] = self._earned
         is_plain = self._is_plain and not len(self._marks) and self.step_rewards is None
         extras = None if is_plain else self._extras(steps)
-        train = loop.training_loop(self._module_name, self._is_steady, model.n_outcomes > model.n_pairs, not is_plain)
-        work, world = prices.UPDATE * steps * self._cost, simulator(model)
+        train = loop.training_loop(self.course.module, self._is_steady, model.n_outcomes > model.n_pairs, not is_plain)
+        work, done = prices.UPDATE * steps * self._cost + _LOOKS_A_CALL * len(truth.graded), self.episodes_done
         ended = train(
-            work, world, agent, plan, extras, self.tally, out, self._cursor, self.episodes_done, first + steps
+            work,
+            simulator(model),
+            agent,
+            plan,
+            extras,
+            self.tally,
+            out,
+            self._cursor,
+            done,
+            first + steps,
+            truth,
+            looks,
         )
         self._earned = out.reward[ended]
         if ended:

@@ -77,6 +77,12 @@ def _checksum(files: tuple[str | Path, ...]) -> int:
     return crc32(b"".join(Path(file).read_bytes() for file in files))
 
 
+def foresee(work: int) -> None:
+    """Say that so much work is on its way, so that its first part is not interpreted in vain."""
+    global _work_so_far
+    _work_so_far = max(_work_so_far, work)
+
+
 class Kernel:
     """A function that is called with an estimate of its work first: `kernel(work, *arguments)`."""
 
