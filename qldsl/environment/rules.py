@@ -18,6 +18,7 @@ IDLE = -1
 class Rules(NamedTuple):
     first_outcome: Flat
     cut: Flat
+    guide: Flat
     next_state: Flat
     reward: Flat
     chance: Flat
@@ -38,7 +39,7 @@ def rules_of(model: Model, masked_reward: float) -> Rules:
         is_drawn |= model.over_outcomes(np.logical_or, model.noise != 0)
     starts = np.flatnonzero(model.start_distribution)
     return Rules(
-        world.first_outcome, world.cut, world.next_state, model.reward, model.chance,
+        world.first_outcome, world.cut, world.guide, world.next_state, model.reward, model.chance,
         np.zeros(0) if model.noise is None else model.noise, is_drawn, model.ends,
         model.n_outcomes > model.n_pairs, model.noise is not None, masked_reward,
         lottery(np.array([0, len(starts)]), model.start_distribution[starts], unsigned(starts)),

@@ -21,6 +21,7 @@ import numpy as np
 from qldsl.learn.table import QTable, store
 from qldsl.model.rows import Ints
 from qldsl.settings import USUAL_EXPONENT
+from qldsl.support.chance import LOW
 from qldsl.support.tiers import Flat, helper, record_type
 
 NO_ACTION = REMEMBERED = GONE = -1
@@ -101,12 +102,12 @@ new_agent, new_step = record_type(Agent), record_type(Step)
 @helper
 def move_towards(
     agent: Agent, step: Step, target: float, ahead: float, next_action: int = NO_ACTION, copy: int = Q
-) -> None:
-    """Q(S, A) ← (1 − α) Q(S, A) + α × target. A trace shows the value `ahead`, and the action that has it."""
+) -> float:
+    """Q(S, A) ← (1 − α) Q(S, A) + α × target, which it returns. A trace shows the value `ahead`, and its action."""
     table, rate, state, entry = agent.table, agent.rate, step.state, step.action
     if copy:
-        entry = state if copy == V else entry + copy * agent.n_actions
-        state += max(copy, 0) * agent.n_states
+        entry = state if copy == V else entry + copy * agent.n_actions & LOW
+        state = state + max(copy, 0) * agent.n_states & LOW
     if agent.rate_kind != SCHEDULED:
         rate = rate_of_visit(agent, entry)
     old = table.q[entry]
@@ -114,6 +115,7 @@ def move_towards(
     store(table, state, entry, new, step.label == REMEMBERED)
     if agent.logs:
         log_update(agent, step, copy, next_action, old, ahead, rate, new)
+    return new
 
 
 @helper

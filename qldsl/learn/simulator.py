@@ -9,7 +9,7 @@ import numpy as np
 
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Rows, offsets, unsigned
-from qldsl.support.chance import LOW
+from qldsl.support.chance import LOW, below
 from qldsl.support.tiers import Flat, Kernel, compiled_as
 
 
@@ -17,6 +17,8 @@ class Simulator(NamedTuple):
     first_outcome: Flat
     cut: Flat
     """For each outcome, the largest 32-bit draw that gives it or one before it."""
+    guide: Flat
+    """Empty unless rows are wide. A row of n outcomes has, for each nth of the draws, its first (Chen and Asau, 1974)."""
     next_state: Flat
     reward: Flat
     ends: Flat
@@ -28,9 +30,12 @@ class Lottery(NamedTuple):
 
     first_outcome: Flat
     cut: Flat
+    guide: Flat
     prize: Flat
 
 
+_NONE = np.zeros(0, np.uint32)
+_NARROW = 3
 _simulators: WeakKeyDictionary[Rows, Simulator] = WeakKeyDictionary()
 
 
@@ -38,8 +43,8 @@ def simulator(rows: Rows) -> Simulator:
     """One for each world, however many runs there are."""
     if rows not in _simulators:
         first_outcome, next_state, pair_state = map(unsigned, (rows.first_outcome, rows.next_state, rows.pair_state))
-        cut = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else np.zeros(0, np.uint32)
-        _simulators[rows] = Simulator(first_outcome, cut, next_state, rows.reward, rows.ends, pair_state)
+        cuts = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else (_NONE, _NONE)
+        _simulators[rows] = Simulator(first_outcome, *cuts, next_state, rows.reward, rows.ends, pair_state)
     return _simulators[rows]
 
 
@@ -48,7 +53,7 @@ def lottery(first: Ints, chances: Floats, prizes: Ints) -> Lottery:
     possible = chances > 0
     first = offsets(possible.astype(np.int32))[first]
     filled = first[np.diff(first, prepend=-1) > 0]
-    return Lottery(unsigned(first), _cuts(filled, chances[possible]), unsigned(prizes[possible]))
+    return Lottery(unsigned(first), *_cuts(filled, chances[possible]), unsigned(prizes[possible]))
 
 
 def has_noise(model: Model) -> bool:
@@ -60,15 +65,23 @@ def is_chancy(model: Model) -> bool:
     return model.has_chance or has_noise(model)
 
 
-def _cuts(first: Ints, chances: Floats) -> Ints:
+def _cuts(first: Ints, chances: Floats) -> tuple[Ints, Ints]:
+    """And the guide."""
     cut = np.zeros(len(chances) + 1, np.uint32)  # one spare, which sampling reads and ignores
-    _cut_points(len(chances), first, chances, cut)
-    return cut
+    guide = np.zeros(len(chances), np.uint32) if len(chances) > _NARROW * (len(first) - 1) else _NONE
+    _cut_points(len(chances) + len(guide), first, chances, cut, guide)
+    return cut, guide
 
 
 def _sample(world: Any, pair: int, luck: int) -> int:
-    """The first three outcomes take no branch, which the processor could not predict."""
+    """The likely cases take no branch, which the processor could not predict."""
     low, first, cut = luck & LOW, world.first_outcome[pair], world.cut
+    if len(world.guide):
+        outcome = world.guide[first + below(low, world.first_outcome[pair + 1] - first) & LOW] + 0
+        outcome += low > cut[outcome]
+        while low > cut[outcome & LOW]:
+            outcome += 1
+        return outcome & LOW
     past_first = low > cut[first]
     outcome = first + past_first + (past_first & (low > cut[first + 1]))
     if low > cut[outcome]:
@@ -82,15 +95,18 @@ def _sample(world: Any, pair: int, luck: int) -> int:
 
 @compiled_as(_sample)
 def sample(world: Any, pair: int, luck: int) -> int:
-    """An outcome by its chance, in anything with a `first_outcome` and a `cut`."""
+    """An outcome by its chance, in anything with a `first_outcome`, a `cut` and a `guide`."""
     return bisect_left(world.cut, luck & LOW, world.first_outcome[pair], world.first_outcome[pair + 1] - 1)
 
 
 @Kernel
-def _cut_points(first_outcome: Flat, chance: Flat, cut: Flat) -> None:
+def _cut_points(first_outcome: Flat, chance: Flat, cut: Flat, guide: Flat) -> None:
     for pair in range(len(first_outcome) - 1):
-        total = 0.0
-        for outcome in range(first_outcome[pair], first_outcome[pair + 1] - 1):
+        total, first, last = 0.0, first_outcome[pair], first_outcome[pair + 1]
+        guided = first + 0
+        for outcome in range(first, last):
             total += chance[outcome]
-            cut[outcome] = min(max(math.ceil(total * 2**32) - 1, 0), LOW)
-        cut[first_outcome[pair + 1] - 1] = LOW
+            cut[outcome] = min(max(math.ceil(total * 2**32) - 1, 0), LOW) if outcome + 1 < last else LOW
+            while len(guide) and guided <= first + (cut[outcome] * (last - first) >> 32):
+                guide[guided] = outcome
+                guided += 1

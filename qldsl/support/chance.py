@@ -35,8 +35,11 @@ def standard_normal(bits: int) -> float:
 
 
 def _one_by_one(key: int, start: int, stop: int, stride: int) -> Iterator[tuple[int, int]]:
+    """Each draw is made a turn early, so that it is ready after a branch that the processor got wrong."""
+    bits = draw(key, start)
     while start < stop:
-        yield start, draw(key, start)
+        ready, bits = bits, draw(key, start + stride)
+        yield start, ready
         start += stride
 
 

@@ -9,7 +9,7 @@ For each step of each episode:
 
 from qldsl.learn.agent import Agent, Step, move_towards
 from qldsl.learn.table import argmax_q, store
-from qldsl.support.chance import draw
+from qldsl.support.chance import LOW, draw
 from qldsl.support.tiers import helper
 
 TABLES = 3
@@ -21,11 +21,10 @@ def update(agent: Agent, step: Step) -> int:
     """Equation 6.10: one table picks, and the other judges."""
     table, coin = agent.table, draw(step.luck, 2)
     picker = 1 + (coin >> 63)
-    row = step.next_state + picker * agent.n_states
+    row, judged = step.next_state + picker * agent.n_states & LOW, (3 - picker) * agent.n_actions
     favourite = table.greedy[row] if table.rival[row] < table.best[row] else argmax_q(table, row, draw(coin, 1))
     favourite -= picker * agent.n_actions
-    ahead = table.q[favourite + (3 - picker) * agent.n_actions]
-    move_towards(agent, step, step.reward + agent.discount * ahead, ahead, favourite, picker)
-    mean = (table.q[step.action + agent.n_actions] + table.q[step.action + 2 * agent.n_actions]) / 2
-    store(table, step.state, step.action, mean, False)
+    ahead, other = table.q[favourite + judged & LOW], table.q[step.action + judged & LOW]
+    new = move_towards(agent, step, step.reward + agent.discount * ahead, ahead, favourite, picker)
+    store(table, step.state, step.action, (new + other) / 2, False)
     return 1
