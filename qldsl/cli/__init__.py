@@ -40,7 +40,8 @@ class _Commands(click.Group):
 
     def invoke(self, context: click.Context) -> object:
         try:
-            return super().invoke(context)
+            with terminal.showing_stages():
+                return super().invoke(context)
         except WorldError as error:
             terminal.print_diagnostics(error.diagnostics)
             context.exit(terminal.WRONG)

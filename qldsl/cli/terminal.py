@@ -3,19 +3,20 @@
 import logging
 import os
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import Any
 
 import click
 
 from qldsl.source.diagnostics import Diagnostic
+from qldsl.support.progress import Stage, watched_by
 from qldsl.support.words import printable
 
 WRONG, BAD_USAGE, GAVE_UP, INTERRUPTED = 1, 2, 3, 130
 _QUIET_SECONDS = 0.5
+_REDRAW_SECONDS = 0.1
 
 
 def _styled(text: str, colour: str) -> str:
@@ -42,6 +43,8 @@ def show_notes() -> None:
 
     class Notes(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
+            if sys.stderr.isatty():  # a bar may stand on this line
+                print(end="\r\x1b[K", file=sys.stderr)
             print_note(record.getMessage())
 
     logger = logging.getLogger("qldsl")
@@ -50,22 +53,52 @@ def show_notes() -> None:
 
 
 @contextmanager
+def _drawn(stage: Stage) -> Iterator[None]:
+    """A bar, once the work has proved long. A thread draws it, so that its clock runs through one long step too."""
+    over = threading.Event()
+
+    def draw() -> None:
+        if over.wait(_QUIET_SECONDS):
+            return
+        from tqdm import tqdm
+
+        layout = None if stage.unit else "{desc} [{elapsed}]"
+        with tqdm(
+            desc=stage.name,
+            total=stage.total,
+            initial=stage.done,
+            unit=f" {stage.unit}",
+            bar_format=layout,
+            leave=False,
+        ) as bar:
+            while not over.wait(_REDRAW_SECONDS):
+                bar.n, bar.total, bar.unit = stage.done, stage.total, f" {stage.unit}"
+                bar.unit_scale = max(stage.done, stage.total or 0) >= 100_000
+                bar.refresh()
+
+    drawer = threading.Thread(target=draw, daemon=True)
+    drawer.start()
+    try:
+        yield
+    finally:
+        over.set()
+        drawer.join()
+
+
+def showing_stages() -> AbstractContextManager[None]:
+    return watched_by(_drawn if sys.stderr.isatty() else None)
+
+
+@contextmanager
 def progress_bar() -> Iterator[Callable[[int, int | None, str], None] | None]:
-    """A callback that draws a bar once the work has proved long."""
-    began = time.monotonic()
-    bar: Any = None
+    """What `learn` and `compare` take as `progress`."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    stage = Stage("learning", unit="updates")
 
     def show(done: int, total: int | None, unit: str) -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() - began > _QUIET_SECONDS:
-            from tqdm import tqdm
+        stage.done, stage.total, stage.unit = done, total, unit
 
-            bar = tqdm(total=total, initial=done, unit=f" {unit}", unit_scale=unit == "updates", leave=False)
-        if bar is not None:
-            bar.update(done - bar.n)
-
-    try:
-        yield show if sys.stderr.isatty() else None
-    finally:
-        if bar is not None:
-            bar.close()
+    with _drawn(stage), watched_by(None):
+        yield show
