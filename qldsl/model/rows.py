@@ -96,6 +96,10 @@ class Rows:
         return self.average(self.reward)
 
     @cached_property
+    def reward_range(self) -> tuple[float, float]:
+        return float(self.reward.min()), float(self.reward.max())
+
+    @cached_property
     def has_chance(self) -> bool:
         if self.n_outcomes == self.n_pairs:
             return False

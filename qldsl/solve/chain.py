@@ -9,7 +9,8 @@ from qldsl.report import Table
 from qldsl.search.reach import leads_to, reachable
 from qldsl.search.survey import survey
 from qldsl.solve.exact import Solver
-from qldsl.solve.linear import DENSE, evaluate_policy
+from qldsl.solve.inverses import DENSE
+from qldsl.solve.linear import evaluate_policy
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.sweeps import backup
 from qldsl.solve.ties import choose, ties

@@ -5,7 +5,7 @@ could add up over a long episode, policy iteration takes over. At discount 1 onl
 for certain count, a state with none is NaN, and the answer is the least solution.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +14,11 @@ from qldsl.model.rows import Floats, Ints, Mask, Rows
 from qldsl.report import Table
 from qldsl.search.survey import Survey
 from qldsl.settings import TOLERANCE
-from qldsl.solve.linear import DENSE, UNDERFLOW, evaluate_policy
+from qldsl.solve.inverses import DENSE, SMALL
+from qldsl.solve.linear import UNDERFLOW, evaluate_policy
 from qldsl.solve.policy_iteration import Round, advantages, policy_iteration
 from qldsl.solve.sweeps import Sweeps, backup
-from qldsl.solve.ties import ROUNDING, as_mask, choose, finishing, ties, ties_within
+from qldsl.solve.ties import ROUNDING, as_mask, choose, finishing, ties, ties_by_size
 
 _LONG = 1e4
 """Over more steps than this, errors of a few roundings each could add up to the tolerance."""
@@ -31,7 +32,9 @@ class Solver:
         self._slack = tolerance if tolerance > TOLERANCE else 0.0
         self._values = np.where(rows.ends, 0.0, np.nan)
         self._sweeps: Sweeps | None = None
+        self._precision = max(self._slack * rows.leak, ROUNDING / 4)
         self._last_round: Round | None = None
+        self._sizes: Floats | None = None
         self.updates = 0
         """How often an entry was worked out from those after it."""
 
@@ -49,27 +52,9 @@ class Solver:
         rows, states = self.rows, self.survey.order
         if not len(states):
             return
-        self._sweeps = sweeps = Sweeps(rows, self.survey, max(self._slack * rows.leak, ROUNDING / 4))
-        self._values[states], is_bound = self._pessimistic(sweeps)
-        tried: Ints
-        allowed, tried = 30 if len(states) <= DENSE else 150, np.zeros(0, np.int32)
-        while True:
-            for updates in sweeps.settle(self._values, allowed):
-                self.updates += updates
-                yield
-            values = self.values
-            if sweeps.is_settled and self._can_trust_sweeps(needed_help=bool(len(tried))):
-                self._sweeps = None
-                return
-            chosen = finishing(rows, self.survey.usable, ties(rows, backup(rows, values), ROUNDING)[1])
-            if sweeps.is_settled or np.array_equal(chosen, tried) or allowed > 3000:
-                break
-            greedy = evaluate_policy(rows, states, chosen[states]).values[states]
-            values[states] = np.maximum(values[states], greedy) if is_bound else greedy
-            is_bound, allowed, tried = True, allowed + allowed // 4, chosen
-        self._sweeps = None
-        del sweeps
-        for each in policy_iteration(rows, self.survey.usable, chosen):
+        chosen = yield from self._first_method()
+        for each in () if chosen is None else policy_iteration(rows, self.survey.usable, chosen):
+            self._sizes = each.evaluation.sizes
             self._last_round = each
             self._values[states] = each.evaluation.values[states]
             self.updates += int(np.count_nonzero(self.survey.usable))
@@ -78,18 +63,66 @@ class Solver:
     def table(self, goals: Mask) -> tuple[Table, Floats]:
         """The solution, and each state's size: the |rewards| that its policy can expect."""
         rows, survey, values = self.rows, self.survey, self.values + 0.0
-        q = backup(rows, values)
-        magnitudes = replace(rows, reward=np.abs(rows.reward)) if rows.reward.min() < 0 < rows.reward.max() else None
-        sizes = np.abs(values) if magnitudes is None else self._sizes(magnitudes, q)
+        q, (least, most) = backup(rows, values), rows.reward_range
+        sizes = self._mixed_sizes(q) if least < 0 < most else np.abs(values)
         share = np.zeros(rows.n_states)
-        share[survey.order] = np.maximum(ROUNDING * (1 + np.sqrt(survey.depth)), 10 * self._slack)
-        best = ties_within(
-            rows, q, rows.for_pairs(share / 2) * (np.abs(q) if magnitudes is None else backup(magnitudes, sizes))
-        )
+        share[survey.order] = np.maximum(ROUNDING / 2 * (1 + np.sqrt(survey.depth)), 5 * self._slack)
+        best = ties_by_size(rows, q, sizes, share)
         chosen = choose(rows, goals, best, rows.chance)[0]
         if self._last_round and not self._slack:
             best, chosen = self._without_costly_ties(self._last_round, goals, best, chosen)
         return Table(q, values, best, chosen, np.zeros(rows.n_states, bool)), sizes
+
+    def _first_method(self) -> Generator[None, None, Ints | None]:
+        """Sweeps suit a map, or any world whose ends are soon reached. Policies suit a tangle or a chain."""
+        rows, size, deepest = self.rows, len(self.survey.order), int(self.survey.depth[-1])
+        is_small = rows.n_states <= DENSE and rows.n_outcomes < SMALL
+        if rows.discount == 1 or is_small or rows.n_outcomes < 1.2 * rows.n_pairs:
+            return self._by_sweeps()
+        is_tangled, is_chain = deepest <= 2 * np.log2(size), size * rows.n_pairs <= 2 * deepest * rows.n_outcomes
+        if not self.survey.reaches_end.any() or rows.n_outcomes > 32 * size:
+            return self._by_policies() if is_tangled or is_chain else self._by_sweeps()
+        return self._by_sweeps(trial=10 + 3 * deepest if is_tangled else 0)
+
+    def _by_policies(self) -> Generator[None, None, Ints | None]:
+        """Like `_by_sweeps`, it returns the policy to go on from, or None if the values are right."""
+        from qldsl.solve.modified import ModifiedPolicyIteration
+
+        rounds = ModifiedPolicyIteration(self.rows, self._precision)
+        self._values = rounds.values
+        for updates in rounds.work():
+            self.updates += updates
+            yield
+        if rounds.is_settled and self.rows.discount <= 1 - 1 / _LONG:
+            self._sizes = rounds.sizes
+            return None
+        return rounds.chosen if rounds.is_stable else (yield from self._by_sweeps())
+
+    def _by_sweeps(self, trial: int = 0) -> Generator[None, None, Ints | None]:
+        """With a `trial`, policies take over if so many sweeps are not enough."""
+        rows, states = self.rows, self.survey.order
+        self._sweeps = sweeps = Sweeps(rows, self.survey, self._precision)
+        self._values[states], is_bound = self._pessimistic(sweeps)
+        tried: Ints
+        allowed, tried = trial or (30 if len(states) <= DENSE else 150), np.zeros(0, np.int32)
+        while True:
+            for updates in sweeps.settle(self._values, allowed):
+                self.updates += updates
+                yield
+            values = self.values
+            if sweeps.is_settled and self._can_trust_sweeps(needed_help=bool(len(tried))):
+                self._sweeps = None
+                return None
+            if trial and not sweeps.is_settled:
+                self._sweeps = None
+                return (yield from self._by_policies())
+            chosen = finishing(rows, self.survey.usable, ties(rows, backup(rows, values), ROUNDING)[1])
+            if sweeps.is_settled or np.array_equal(chosen, tried) or allowed > 3000:
+                self._sweeps = None
+                return chosen
+            greedy = evaluate_policy(rows, states, chosen[states]).values[states]
+            values[states] = np.maximum(values[states], greedy) if is_bound else greedy
+            is_bound, allowed, tried = True, allowed + allowed // 4, chosen
 
     def _pessimistic(self, sweeps: Sweeps) -> tuple[Floats | float, bool]:
         """Values to start from, and whether they are certainly no higher than the optimum."""
@@ -115,10 +148,11 @@ class Solver:
             return rows.n_states > DENSE or rows.reward.max(where=~rows.ends[rows.next_state], initial=0.0) == 0
         return rows.n_states > DENSE and not needed_help and rows.chance.min() * _LONG >= 1
 
-    def _sizes(self, magnitudes: Rows, q: Floats) -> Floats:
+    def _mixed_sizes(self, q: Floats) -> Floats:
         """Where rewards have both signs, and so may cancel. A few sweeps give all the digits that a scale needs."""
-        if self._last_round:
-            return self._last_round.evaluation.sizes
+        if self._sizes is not None:
+            return self._sizes
+        magnitudes = replace(self.rows, reward=np.abs(self.rows.reward))
         greedy = as_mask(self.rows, finishing(self.rows, self.survey.usable, ties(self.rows, q, ROUNDING)[1]))
         sweeps = Sweeps(magnitudes, self.survey._replace(usable=greedy), 1e-4)
         sizes = np.abs(self._values)

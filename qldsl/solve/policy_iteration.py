@@ -7,7 +7,8 @@ import numpy as np
 
 from qldsl.model.rows import Floats, Ints, Mask, Rows
 from qldsl.search.loops import closed_loops
-from qldsl.solve.linear import DENSE, UNDERFLOW, Evaluation, evaluate_policy
+from qldsl.solve.inverses import DENSE
+from qldsl.solve.linear import UNDERFLOW, Evaluation, evaluate_policy
 from qldsl.solve.ties import ROUNDING, as_mask
 from qldsl.support import prices
 from qldsl.support.budget import spend

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qldsl.model.rows import Floats, Rows
+from qldsl.model.rows import Floats, Rows, unsigned
 from qldsl.search.survey import Survey
 from qldsl.solve.linear import UNDERFLOW
 from qldsl.support.tiers import Flat, Kernel, word
@@ -36,7 +36,7 @@ class Sweeps:
             np.empty(rows.n_pairs),
         )
         self._rows = first_pair, first_outcome, successor, weight, gain
-        original = rows.first_pair, rows.first_outcome, rows.next_state, rows.chance, rows.reward
+        original = *map(unsigned, (rows.first_pair, rows.first_outcome, rows.next_state)), rows.chance, rows.reward
         self._sweep_work = rows.n_outcomes + rows.n_pairs
         self.least_best = _renumber(
             self._sweep_work, original, rows.discount, rows.leak, survey.usable, survey.order, number, self._rows
@@ -78,7 +78,7 @@ class Sweeps:
 def backup(rows: Rows, values: Floats) -> Floats:
     """Q(s, a) = Σ chance × (reward + γ × V(next)), and 0 at an end."""
     q = np.empty(rows.n_pairs)
-    arrays = rows.first_outcome, rows.next_state, rows.chance, rows.reward
+    arrays = unsigned(rows.first_outcome), unsigned(rows.next_state), rows.chance, rows.reward
     _backup(rows.n_outcomes, *arrays, rows.live, rows.discount, values, q)
     return q
 

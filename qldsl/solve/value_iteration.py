@@ -1,7 +1,6 @@
 """Plain, synchronous sweeps from zero, as the books show them (Sutton and Barto, sections 4.1 and 4.4)."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from qldsl.model.model import Model
 from qldsl.model.rows import Floats
 from qldsl.report import Table
 from qldsl.solve.sweeps import backup
-from qldsl.solve.ties import ROUNDING, choose, ties_within
+from qldsl.solve.ties import ROUNDING, choose, ties_by_size
 from qldsl.support import prices
 from qldsl.support.budget import spend
 
@@ -33,6 +32,5 @@ def swept(model: Model, chances: Floats | None = None) -> Iterator[Floats]:
 def greedy(model: Model, values: Floats, sweeps: int = _AS_IF_SOLVED) -> Table:
     """These values, with the Q and the policy that look one step ahead to them."""
     q = backup(model, values)
-    rounding = ROUNDING * (1 + sweeps**0.5) * backup(replace(model, reward=np.abs(model.reward)), np.abs(values))
-    best = ties_within(model, q, rounding)
+    best = ties_by_size(model, q, np.abs(values), np.full(model.n_states, ROUNDING * (1 + sweeps**0.5)))
     return Table(q, values, best, choose(model, model.goals, best, model.chance)[0], np.zeros(model.n_states, bool))

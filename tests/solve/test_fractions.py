@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 import qldsl
+from qldsl.solve.exact import Solver
 
 REWARDS = [0, 0, 0, 1e-3, -1e-3, 0.1, 1, -1, -7, 1e3, -1e6, 1e9, -1e9]
 CHANCES = [[1], [1], [0.5, 0.5], [1e-6, 0.999999], [0.3, 1e-6, 0.699999]]
@@ -107,3 +108,11 @@ def check(seed):
 def test_each_state_is_right_on_its_own_scale(first):
     results = [check(seed) for seed in range(first, first + 100)]
     assert results.count("solved") >= 85
+
+
+@pytest.mark.parametrize("first", range(0, 600, 200))
+def test_the_methods_for_large_worlds_are_right_too(first, monkeypatch):
+    monkeypatch.setattr("qldsl.solve.inverses.SMALL", 0)
+    monkeypatch.setattr(Solver, "_first_method", lambda s: s._by_policies() if s.rows.discount < 1 else s._by_sweeps())
+    results = [check(seed) for seed in range(first, first + 200)]
+    assert results.count("solved") >= 170
