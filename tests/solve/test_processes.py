@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-import qldsl
 from benchmarks import processes
 from qldsl.solve.equations import Equations
 from qldsl.solve.thin import thin_inverse
@@ -91,7 +90,7 @@ def test_elimination_gives_up_on_a_tangle():
 
 def test_a_map_with_a_way_home_from_every_cell():
     text = "grid 70 x 70; slip 0.2; start (0,0); goal (69,69); action home -> (0,0); discount 0.9"
-    w = qldsl.loads(text)
+    w = world(text)
     P, R, state, _ = w.to_sparse()
     values = w.evaluate("random").V
     np.testing.assert_allclose(np.bincount(state, R + 0.9 * (P @ values)) / np.bincount(state), values, rtol=1e-12)
