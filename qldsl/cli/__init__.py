@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -88,7 +89,19 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     terminal.show_notes()
+    users_code: set[str] = set()
     try:
-        qldsl(prog_name="qldsl")
+        qldsl(prog_name="qldsl", obj=users_code)
     finally:
-        gc.freeze()  # spares the exit a scan of every object
+        if users_code:
+            _flush_open_files()
+        else:
+            gc.freeze()  # spares the exit a scan of every object
+
+
+def _flush_open_files() -> None:
+    """A user's learner may leave its log open, and the collector can close a file before flushing its buffer."""
+    for each in gc.get_objects():
+        if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):  # closed already, or a broken pipe
+                each.flush()

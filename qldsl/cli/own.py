@@ -1,5 +1,6 @@
 """`--method mine.py:Mine`: a user's own learner, from a file."""
 
+import re
 import runpy
 import sys
 import traceback
@@ -10,11 +11,12 @@ from pathlib import Path
 import click
 
 from qldsl.api import options
+from qldsl.methods import SETTINGS
 from qldsl.source.files import Files, Unreadable
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed
 
-_LOADED = "qldsl.own"
+_WORDS = {"true": True, "false": False, "none": None}
 _MODULE = "<learner>"
 """No module can be imported by this name, so Dask sends its classes whole."""
 
@@ -27,7 +29,7 @@ def load_class(text: str, files: Files) -> type:
         files.read(Path(file))
     except Unreadable as error:
         raise UsageError(f"cannot read {file}: {error}") from None
-    click.get_current_context().meta.setdefault(_LOADED, set()).add(file)
+    _loaded_files().add(file)
     if (folder := str(Path(file).resolve().parent)) not in sys.path:
         sys.path.append(folder)  # for the modules beside it
     with faults_explained():
@@ -38,12 +40,18 @@ def load_class(text: str, files: Files) -> type:
     return names[name]
 
 
-def plain(name: str, text: str) -> str | float:
-    """An option's value as a class would want it: a number, if it is one."""
+def _loaded_files() -> set[str]:
+    return click.get_current_context().find_root().ensure_object(set)
+
+
+def plain(name: str, text: str) -> str | float | None:
+    """An option's value as a class would want it: a number, True, False or None, if it is one."""
+    if name not in SETTINGS and name != "discount" and text.strip().lower() in _WORDS:
+        return _WORDS[text.strip().lower()]
     with suppress(UsageError):
         if name != "policy":
             number = options.number(name, text)
-            return int(number) if text.strip().lstrip("+-").isdigit() else number
+            return int(text) if re.fullmatch(r"\s*[-+]?[0-9]+\s*", text) else number
     return text
 
 
@@ -53,7 +61,7 @@ def faults_explained() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        loaded = click.get_current_context().meta.get(_LOADED, ())
+        loaded = _loaded_files()
         frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__) if f.filename in loaded]
         if isinstance(error, SyntaxError) and loaded and not frames:
             frames = [(error.filename or min(loaded), error.lineno or 1)]

@@ -2,13 +2,15 @@
 
 import inspect
 import json
+import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import groupby
 
 import numpy as np
 import pytest
 
 import qldsl
-from tests.support import HOUSE, cli, gallery, walk
+from tests.support import HOUSE, cli, gallery, process, walk
 
 
 class Mine:
@@ -113,6 +115,42 @@ def test_the_command_line_loads_a_file(file):
     printed = cli("compare", HOUSE, "--vary", f"method={file}:Mine,sarsa", "--with", "beta=1/2", "--seeds", 2).stdout
     assert "Mine: episodes 100, limit 1000, beta 0.5" in printed
     assert "sarsa as replace" in printed
+
+
+def test_the_command_line_gives_words_and_large_numbers_their_python_values(file):
+    for text, shown in {
+        "False": "False",
+        "true": "True",
+        "None": "None",
+        str(2**64 + 1): 2**64 + 1,
+        "a": "'a'",
+    }.items():
+        file.write_text(
+            "class Mine:\n  act = update = print\n  def __init__(self, task, x): raise KeyError(x)", "utf-8"
+        )
+        error = cli("run", HOUSE, "--method", f"{file}:Mine", "--with", f"x={text}", status=2).stderr
+        assert error.endswith(f"KeyError: {shown}\n")
+
+
+def test_a_file_that_the_class_leaves_open_is_flushed(file):
+    log = file.with_name("log.txt")
+    file.write_text(f"{file.read_text('utf-8')}\nLOG = open({str(log)!r}, 'w')\nLOG.write('kept')", "utf-8")
+    assert process("run", HOUSE, "--method", f"{file}:Mine").returncode == 0
+    assert log.read_text("utf-8") == "kept"
+
+
+def test_runs_of_a_class_never_overlap():
+    order = []
+
+    class Noted(Mine):
+        def end_episode(self):
+            order.append(id(self.task))
+            keep.append(self)
+            time.sleep(0.001)
+
+    keep = []
+    qldsl.compare(gallery("house"), 6, method=Noted, episodes=5)
+    assert [len(list(same)) for _, same in groupby(order)] == [5] * 6
 
 
 def test_the_command_line_explains_a_fault_in_the_file(file):
