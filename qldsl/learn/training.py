@@ -56,6 +56,8 @@ class Training:
         self._earlier_visits = np.zeros(stage.model.n_pairs, np.int64)
         """Those whose outcomes the world no longer has, which `tally` cannot hold."""
         self._warmed = np.zeros(self._n_entries(stage.model), bool) if course.warm is None else ~np.isnan(course.warm)
+        self._sweeps = [(0, 0, max(len(stage.itinerary), 1))]
+        """For each stage so far: its first step, that step's sweep, and the steps in a sweep."""
         self._enter(stage)
         self._begin_episode(0)
 
@@ -131,6 +133,17 @@ class Training:
         """With the unfinished one, if there is one. `Course.action_names` reads the openings."""
         parts = [*self._episodes, self._in_hand()] if self._cursor[loop.LENGTH] else self._episodes
         return parts[0] if len(parts) == 1 else Episodes(*map(np.concatenate, zip(_NO_EPISODES, *parts)))
+
+    def places(self, steps: Ints) -> tuple[Ints, Ints]:
+        """For steps counted from the run's first: the episode or sweep of each, and its place in that, all from 0."""
+        if self.learner.budget == "sweeps":
+            firsts, sweeps, lengths = np.array(self._sweeps).T
+            stage = firsts.searchsorted(steps, "right") - 1
+            whole, rest = np.divmod(steps - firsts[stage], lengths[stage])
+            return sweeps[stage] + whole, rest
+        firsts = np.append(0, self.episodes().steps.cumsum())
+        episodes = firsts.searchsorted(steps, "right") - 1
+        return episodes, steps - firsts[episodes]
 
     def measure_at(self, marks: Ints) -> None:
         """Before training: take a reading of the table when each of these rising counts of episodes has ended."""
@@ -225,6 +238,8 @@ class Training:
         if len(stage.itinerary):  # the sweep in hand begins again
             left = -(-(self._step_budget - self.steps) // max(len(self.stage.itinerary), 1))
             self._step_budget, cursor[loop.POSITION] = self.steps + left * len(stage.itinerary), 0
+            sweep = int(self.places(np.array([self.steps]))[0][0])
+            self._sweeps.append((self.steps, sweep, len(stage.itinerary)))
         by_entry = renaming.by_state if self.predicts else renaming.by_action
         self._warmed = by_entry(self._warmed, np.zeros(self._n_entries(stage.model), bool))
         self._earlier_visits = renaming.by_action(self.visits, np.zeros(stage.model.n_pairs, np.int64))

@@ -130,3 +130,11 @@ def test_batch_q_ends_where_noise_makes_a_free_loop_look_like_a_gain():
     doors = "door a <-> b reward normal(0, 1); door b -> out reward normal(1, 1)"
     w = world(f"rooms a, b, out; {doors}; start a; goal out; discount 1")
     assert all(w.learn(seed=seed).verdict.optimal for seed in range(6))
+
+
+def test_a_sweep_that_the_change_cuts_begins_again_under_its_own_number():
+    corridor = changing("param n = 1; rooms 0..n, out; door 0..n -> out; goal out", n=[(3, 2)])
+    engine = corridor.learn("q-learning", sweeps=3).run.engine
+    sweeps, steps = engine.places(np.arange(engine.steps))
+    assert sweeps.tolist() == [0, 0, 1, 1, 1, 1, 2, 2, 2]
+    assert steps.tolist() == [0, 1, 0, 0, 1, 2, 0, 1, 2]
