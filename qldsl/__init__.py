@@ -9,6 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from qldsl.api.comparing import Comparison as Comparison
     from qldsl.api.comparing import compare as compare
+    from qldsl.api.importing import from_arrays as from_arrays
+    from qldsl.api.importing import from_function as from_function
+    from qldsl.api.importing import from_gymnasium as from_gymnasium
+    from qldsl.api.importing import from_log as from_log
+    from qldsl.api.importing import from_matrix as from_matrix
+    from qldsl.api.importing import from_networkx as from_networkx
+    from qldsl.api.importing import from_sparse as from_sparse
+    from qldsl.api.importing import from_transitions as from_transitions
     from qldsl.api.loading import load as load
     from qldsl.api.loading import loads as loads
     from qldsl.api.result import Result as Result

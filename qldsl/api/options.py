@@ -28,7 +28,9 @@ _FILE = re.compile(r"/|\.[A-Za-z]\w*$")
 def overrides(params: Mapping[str, Any] | None, discount: Any, start: Any, goal: Any) -> Overrides:
     if discount is not None and not 0 <= (discount := number("the discount", discount)) <= 1:
         raise UsageError(f"the discount must be between 0 and 1, not {figure(discount, 12)}")
-    numbers = {normal(name): number(f"`{name}`", value) for name, value in (params or {}).items()}
+    if not isinstance(params or {}, Mapping):
+        raise UsageError(f'`params` maps names to numbers, as in `{{"size": 5}}`, and is not {brief(params)}')
+    numbers = {normal(str(name)): number(f"`{name}`", value) for name, value in (params or {}).items()}
     return Overrides(numbers, discount, _place(start), _place(goal))
 
 
@@ -154,10 +156,10 @@ def _settings(keywords: Mapping[str, Any]) -> dict[str, Value]:
 
 def _picked(learners: Sequence[Learner], name: str | None) -> Learner:
     named = {each.name: each for each in learners}
-    if name is not None and normal(name) not in named:
+    if name is not None and (name := normal(str(name))) not in named:
         advice = "; to pick a method, use `--method`" if name in METHODS else did_you_mean(name, named)
         raise UsageError(f"this world has no learner `{name}`, only {listed(list(named))}{advice}")
-    return learners[0] if name is None else named[normal(name)]
+    return learners[0] if name is None else named[name]
 
 
 def _with_settings(picked: Learner, given: dict[str, Value]) -> Learner:

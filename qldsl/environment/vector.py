@@ -43,7 +43,7 @@ class _Copies(NamedTuple):
 class WorldVectorEnv(VectorEnv):
     """It gives what a SyncVectorEnv of `num_envs` such environments would, seed for seed."""
 
-    def __init__(self, env: WorldEnv, num_envs: int, autoreset_mode: Any = AutoresetMode.NEXT_STEP) -> None:
+    def __init__(self, env: WorldEnv, num_envs: Any, autoreset_mode: Any = AutoresetMode.NEXT_STEP) -> None:
         n_actions, model = len(env.world.model.columns), env.world.model
         most = limits.DENSE_ENTRIES // n_actions
         if not isinstance(num_envs, Integral) or not 1 <= int(num_envs) <= most:
@@ -61,10 +61,9 @@ class WorldVectorEnv(VectorEnv):
 
         self._is_drawn = bool(env.rules.is_drawn.any()) or len(env.rules.starts.prize) > 1
         ahead = min(max(_DRAWS_IN_ALL // self.num_envs, 8), _DRAWS_AHEAD) if self._is_drawn else 1
-        self._copies = _Copies(
-            n_actions, env.limit, unsigned(model.first_pair), unsigned(model.pair_column),
-            *np.zeros((2, self.num_envs), np.int64), np.zeros(self.num_envs * ahead), np.zeros(self.num_envs, np.int64),
-        )  # fmt: skip
+        state, steps, next_draw = np.zeros((3, self.num_envs), np.int64)
+        pairs, draws = (unsigned(model.first_pair), unsigned(model.pair_column)), np.zeros(self.num_envs * ahead)
+        self._copies = _Copies(n_actions, env.limit, *pairs, state, steps, draws, next_draw)
         self._generators: dict[int, np.random.Generator] = {}
         self._everyone, self._ended = np.ones(self.num_envs, bool), np.zeros(self.num_envs, bool)
         self._has_begun = False

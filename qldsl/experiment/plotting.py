@@ -9,12 +9,11 @@ import numpy as np
 
 from qldsl.experiment.intervals import aligned, column_means, mean_of
 from qldsl.experiment.measures import MEASURES, Asked, Plot, check_length, gaps, pairs_called
-from qldsl.experiment.run import SLICE, Run
+from qldsl.experiment.run import Run
 from qldsl.experiment.watcher import Watcher
 from qldsl.learn.course import Course
 from qldsl.learn.loop import Episodes
 from qldsl.learn.training import Training
-from qldsl.learn.watching import ALWAYS
 from qldsl.model.rows import Floats, Ints
 from qldsl.report import Line, Plotted
 
@@ -83,21 +82,18 @@ class Reader:
 
     def _train(self, run: Run, stop: Callable[[], bool]) -> dict[str, list[float | None]] | None:
         """To the end. Returns the figures that only a pause can give."""
-        engine, size = run.engine, 4000
+        engine = run.engine
         looks: dict[str, list[float | None]] = {name: [] for name in ("updates", *self._paused)}
         if isinstance(engine, Training):
-            size = max(size, engine.least_clock)
             if self._takes_errors:
                 engine.measure_at(np.arange(1, engine.least_clock // engine.stride + 1))
             if self._takes_steps:
                 engine.step_rewards = []
-        watcher = Watcher(run, measures=False) if self._paused else None
-        while not engine.finished:
+        pauses = Watcher(run, measures=False).pauses() if self._paused else run.slices()
+        for is_look in pauses:
             if stop():
                 return None
-            if not watcher:
-                engine.advance(engine.clock + (size := min(size + size // 2, SLICE)))
-            elif watcher.advance(ALWAYS):
+            if is_look:
                 looks["updates"].append(engine.updates)
                 for kind in self._paused:
                     looks[kind].append(

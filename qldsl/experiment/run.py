@@ -1,7 +1,7 @@
 """Runs a learner to its end: a budget's, or for batch Q-learning, the point at which it is right."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -26,7 +26,7 @@ MOST_KEPT = 5_000_000
 """A longer run's episodes would fill the memory, and are replayed if anyone asks for them."""
 _PATIENT_SAMPLES = 2**24
 """From so many samples of each action on, a policy within 1% will do."""
-SLICE = 4_000_000
+FIRST_SLICE, SLICE = 1000, 4_000_000
 """Updates between returns to Python, which is where Ctrl-C is heard."""
 
 
@@ -72,15 +72,20 @@ class Run:
         return math.sqrt(misses @ misses / len(misses)) if len(misses) else math.nan
 
     def finish(self, progress: Progress | None = None) -> None:
-        engine, size = self.engine, 1000
-        if isinstance(engine, Training):
-            # Slices start small so that a small job stays interpreted, and a sure large one compiles at once.
-            engine.most_kept, size = MOST_KEPT, max(engine.least_clock, size)
+        if isinstance(self.engine, Training):
+            self.engine.most_kept = MOST_KEPT
+        for _ in self.slices():
+            if progress:
+                progress(*self.engine.progress)
+
+    def slices(self) -> Iterator[None]:
+        """Run to the end, yielding on the way. Small jobs stay interpreted, and a sure large one compiles at once."""
+        engine = self.engine
+        size = max(engine.least_clock if isinstance(engine, Training) else 0, FIRST_SLICE)
         while not engine.finished:
             engine.advance(engine.clock + min(size, SLICE))
             size += size // 2
-            if progress:
-                progress(*engine.progress)
+            yield
 
     def method(self) -> list[str]:
         """The settings really used."""

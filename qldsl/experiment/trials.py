@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from qldsl.experiment.intervals import curve_of, mean_of, share_of
-from qldsl.experiment.measures import Plot
 from qldsl.experiment.plotting import Reader, Reading, even_bins
-from qldsl.experiment.run import SLICE, Run
+from qldsl.experiment.run import Run
 from qldsl.experiment.watcher import Watcher
 from qldsl.learn import watching
 from qldsl.learn.course import Course
@@ -54,6 +53,8 @@ def run_trials(reader: Reader, seeds: Sequence[int], graded: bool, stop: Callabl
     """
     trials: list[Trial] = []
     for seed in seeds:
+        if stop():
+            break
         run, trial = None, _UNGRADED
         if graded or not reader.plot.charts:
             run = Run(reader.course, seed)
@@ -100,14 +101,12 @@ def _controlling(run: Run, graded: bool, stop: Callable[[], bool]) -> Trial | No
 
 def _predicting(run: Run, stop: Callable[[], bool]) -> Trial | None:
     """The loop measures the table itself, since a pause after each episode would cost more than a small run."""
-    engine, size = run.engine, 4000
+    engine = run.engine
     assert isinstance(engine, Training)
     edges, ends, widths = _bins(run.course.learner.whole("episodes"), _MOST_EPISODES)
     engine.measure_at(edges[1:])
-    while not engine.finished:
-        if stop():
-            return None
-        engine.advance(engine.clock + (size := min(size + size // 2, SLICE)))
+    if any(stop() for _ in run.slices()):
+        return None
     (updates, errors, is_close), (reward, curves) = engine.readings(), _by_episode(run)
     to_table = int(updates[is_close.argmax()]) if is_close.any() else None
     if not len(engine.truth.entries):

@@ -1,5 +1,7 @@
 """Runs a learner while looking at its table at widening intervals, between episodes."""
 
+from collections.abc import Iterator
+
 from qldsl.experiment.run import SLICE, Run
 from qldsl.learn import watching
 from qldsl.learn.training import Training
@@ -24,6 +26,11 @@ class Watcher:
     @property
     def looks(self) -> Floats:
         return watching.looks_in(self._log)
+
+    def pauses(self) -> Iterator[bool]:
+        """Run to the end, yielding on the way: True at each look."""
+        while not self._run.engine.finished:
+            yield self.advance(ALWAYS)
 
     def advance(self, stops: int) -> bool:
         """Go some of the way, and no further than a look of the kind that `stops`. Returns whether it met one."""

@@ -18,7 +18,7 @@ class Simulator(NamedTuple):
     cut: Flat
     """For each outcome, the largest 32-bit draw that gives it or one before it."""
     guide: Flat
-    """Empty unless rows are wide. A row of n outcomes has, for each nth of the draws, its first (Chen and Asau, 1974)."""
+    """In a row of n outcomes, the first for each nth of the draws (Chen and Asau, 1974). Empty if rows are narrow."""
     next_state: Flat
     reward: Flat
     ends: Flat
@@ -43,8 +43,8 @@ def simulator(rows: Rows) -> Simulator:
     """One for each world, however many runs there are."""
     if rows not in _simulators:
         first_outcome, next_state, pair_state = map(unsigned, (rows.first_outcome, rows.next_state, rows.pair_state))
-        cuts = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else (_NONE, _NONE)
-        _simulators[rows] = Simulator(first_outcome, *cuts, next_state, rows.reward, rows.ends, pair_state)
+        cut, guide = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else (_NONE, _NONE)
+        _simulators[rows] = Simulator(first_outcome, cut, guide, next_state, rows.reward, rows.ends, pair_state)
     return _simulators[rows]
 
 

@@ -109,3 +109,19 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result():
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_seeds_and_varied_values_are_checked_before_any_work():
+    house = gallery("house")
+    assert qldsl.compare(house, "12").cells[0].runs == 12
+    vast = {"rate": np.linspace(0, 1, 10**4), "explore": np.linspace(0, 1, 10**4)}
+    for seeds, vary in [(2.5, {}), (range(10**12), {}), ([], {}), (2, vast), (2, ["rate"]), (2, {"rate": iter([1])})]:
+        with pytest.raises(qldsl.UsageError, match=r"seeds|runs|values"):
+            qldsl.compare(house, seeds, vary)
+
+
+@pytest.mark.parametrize("name", ["house", "maximization-bias", "blocking-maze"])
+def test_an_ungraded_comparison_draws_the_same_picture_and_grades_when_asked(name):
+    graded, later = (qldsl.compare(gallery(name), 3, graded=graded) for graded in (True, False))
+    assert later.render("svg") == graded.render("svg")
+    assert (later.render("csv"), later.cells) == (graded.render("csv"), graded.cells)

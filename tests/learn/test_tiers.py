@@ -73,3 +73,40 @@ def test_the_cache_is_announced_shared_reused_and_rebuilt(tmp_path):
     assert mended.stdout == first
     assert "compiling" in mended.stderr
     assert process(*arguments, env=env).stderr == ""
+
+
+WIDE = """
+import sys
+import numpy as np
+from qldsl.learn.simulator import lottery, sample
+from qldsl.support import tiers
+tiers.PATIENCE = 0
+
+@tiers.Kernel
+def draw_all(rows, row, lucks, out):
+    for place in range(len(out)):
+        out[place] = sample(rows, row, lucks[place])
+
+random, first = np.random.default_rng(0), np.array([0, 1, 3, 10, 300])
+for skew in (0.02, 1, 1e6):
+    chances = np.concatenate([random.dirichlet(np.full(width, skew)) for width in np.diff(first)])
+    rows = lottery(first, chances, np.arange(300))
+    assert len(rows.guide)
+    edges = rows.cut.astype(np.int64)
+    lucks = np.concatenate([random.integers(2**32, size=2000), edges, edges + 1]).clip(max=2**32 - 1)
+    for row in range(4):
+        draw_all(1, rows, row, lucks, out := np.empty_like(lucks))
+        assert out.tolist() == [sample(rows, row, luck) for luck in lucks.tolist()]
+print("numba" in sys.modules)
+"""
+
+
+def test_both_tiers_sample_wide_rows_alike():
+    assert subprocess.check_output([sys.executable, "-c", WIDE], cwd=ROOT).split() == [b"True"]
+
+
+def test_a_cached_kernel_loads_without_the_compiler():
+    script = "import sys, qldsl; qldsl.load('worlds/cliff.world').learn(steps=1e6); print(*sys.modules)"
+    *_, warm = (subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() for _ in range(2))
+    assert b"numba" in warm
+    assert b"scipy.linalg" not in warm
