@@ -1,6 +1,6 @@
 """Times qldsl beside its peers in one run, and checks that each timed answer is right.
 
-python -m benchmarks.peers [learning] [compare] [exact] [batch] [start] [doors]
+python -m benchmarks.peers [learning] [compare] [exact] [others] [batch] [start] [doors]
 """
 
 import compileall
@@ -18,7 +18,7 @@ import lark
 import numpy as np
 
 import qldsl
-from benchmarks import rivals, tasks
+from benchmarks import processes, rivals, tasks
 from qldsl.support.resources import bundled
 
 Row = tuple[str, str, str, str, str]
@@ -56,7 +56,7 @@ def learning() -> Iterator[Row]:
             f"{speeds[0]:.0f} M/s",
             f"mdplib {theirs:.0f} M/s",
             f"{speeds[0] / theirs:.1f}×",
-            "2×",
+            "3×",
         )
         shares = ", ".join(f"{speed / speeds[0]:.2f}" for speed in speeds[1:])
         yield "  Sarsa, Expected, Double, Dyna", "", "our Q-learning", shares, "0.5"
@@ -108,8 +108,23 @@ def exact() -> Iterator[Row]:
         f"{seconds:.1f} s, {peak:.0f} MB",
         f"Storm {theirs:.1f} s",
         f"{theirs / seconds:.1f}×",
-        "2×, 700 MB",
+        "8×, 700 MB",
     )
+
+
+def others() -> Iterator[Row]:
+    ratios = []
+    for make, method in zip(processes.ALL, ("mpi", "mpi", "pi", "pi", "pi")):  # the peer's best setting for each
+        process = make()
+        worlds = [process.world() for _ in range(4)]  # a world keeps its solution, so each turn has its own
+        (ours, values), (theirs, their_values) = fastest(
+            lambda worlds=worlds: worlds.pop().solve().V, rivals.quantecon_solver(process, method), rounds=4
+        )
+        assert np.abs(values - their_values).max() < 1e-6
+        ratios.append(theirs / ours)
+        work = f"`solve`, {make.__name__}, {process.P.nnz / 1e6:.1f} M outcomes"
+        yield work, f"{ours:.3f} s", f"QuantEcon {theirs:.3f} s", f"{ratios[-1]:.1f}×", "1×"
+    yield "  their geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}×", "2×"
 
 
 def batch() -> Iterator[Row]:
@@ -134,7 +149,7 @@ def start() -> Iterator[Row]:
         f"{ours * 1e3:.0f} ms",
         f"the imports {theirs * 1e3:.0f} ms",
         f"{ours / theirs:.2f}× the time",
-        "1.4×",
+        "1.22×",
     )
 
 
@@ -156,7 +171,7 @@ def doors() -> Iterator[Row]:
 
 def main() -> None:
     print("| work | qldsl | beside | ratio | target |\n|---|--:|--:|--:|--:|")
-    for rows in (learning, compare, exact, batch, start, doors):
+    for rows in (learning, compare, exact, others, batch, start, doors):
         for row in rows() if rows.__name__ in sys.argv[1:] or not sys.argv[1:] else ():
             print("|", " | ".join(row), "|", flush=True)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import qldsl
+from benchmarks.processes import Process
 
 
 def mdplib_learner(world: qldsl.World) -> Callable[[int, int], Any]:
@@ -60,3 +61,11 @@ def storm_solver(world: qldsl.World) -> Callable[[], np.ndarray]:
         return np.array(result.get_finite_value_vector())[number] + bound
 
     return solve
+
+
+def quantecon_solver(process: Process, method: str) -> Callable[[], np.ndarray]:
+    """A function that solves the loaded process to 1e-6."""
+    from quantecon.markov import DiscreteDP
+
+    peer = DiscreteDP(process.R, process.P, process.discount, process.state, process.action)
+    return lambda: peer.solve(method, epsilon=1e-6).v

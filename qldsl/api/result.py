@@ -24,6 +24,7 @@ from qldsl.solve.optimum import Optimum
 from qldsl.solve.paths import FEW, find_paths, shown_starts
 from qldsl.source.diagnostics import Source
 from qldsl.support.errors import UsageError
+from qldsl.support.progress import stage
 
 if TYPE_CHECKING:
     from qldsl.experiment.answers import Answer
@@ -167,7 +168,8 @@ class Result:
         normalise: bool = False,
     ) -> Any:
         """As `--format` and `--show` print it: bytes for `png`, `pdf` and `gif`, and otherwise text."""
-        return render.render(self.report(format, show, options.style(digits, caption, normalise)), format)
+        with stage("writing"):
+            return render.render(self.report(format, show, options.style(digits, caption, normalise)), format)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

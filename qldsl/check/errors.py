@@ -7,16 +7,15 @@ from qldsl.compiler.formulas import Formula, constant
 from qldsl.compiler.plan import REWARD, End
 from qldsl.model.model import Model
 from qldsl.model.rows import Ints
-from qldsl.search.loops import staying_pairs
-from qldsl.solve.linear import evaluate_policy
+from qldsl.solve.gains import gaining_loop
 from qldsl.solve.optimum import Optimum
-from qldsl.solve.policy_iteration import policy_iteration
-from qldsl.solve.ties import ROUNDING
 from qldsl.source.diagnostics import NOWHERE, Problems, Span
+from qldsl.support.progress import stage
 from qldsl.support.words import listed
 from qldsl.syntax import statements as st
 
 
+@stage("checking")
 def check_errors(compiled: Compiled, optimum: Optimum, problems: Problems, may_be_endless: bool) -> None:
     model, survey, goals = compiled.model, optimum.survey, goals_of(compiled)
     if goals and not survey.reaches_goal[model.starts].any():
@@ -38,7 +37,7 @@ def check_finite(compiled: Compiled, optimum: Optimum, problems: Problems) -> No
             "add a goal that is not `continuing`, or lower the discount",
             write="discount 0.9" if stated else None,
         )
-    elif model.discount == 1 and len(loop := _gaining_loop(model)):
+    elif model.discount == 1 and len(loop := gaining_loop(model)):
         paying = int(loop[model.expected_reward[loop].argmax()])
         problems.error(
             _cause_of_reward(compiled, paying),
@@ -56,31 +55,6 @@ def goals_of(compiled: Compiled) -> list[End]:
 
 def some_names(model: Model, states: Ints) -> str:
     return listed(model.names(states[:5]), len(states))
-
-
-def _gaining_loop(model: Model) -> Ints:
-    """The pairs of a loop that can be kept up for ever and pays more than 0 on average, if there is one.
-
-    This is policy iteration on the world in which one may stop anywhere. From stopping everywhere, a
-    strict improvement can only close a loop if that loop gains.
-    """
-    inner = model.live & ~model.over_outcomes(np.logical_or, model.ends[model.next_state])
-    if model.reward.max() > 0 and (inner & (model.expected_reward > 0)).any():
-        inner = staying_pairs(model, inner)[0]
-        rounds = policy_iteration(model, inner, np.full(model.n_states, -1, np.int32))
-        for loop in (loop for each in rounds for loop in each.loops):
-            if _gains(model, loop):
-                return loop
-    return np.zeros(0, np.int32)
-
-
-def _gains(model: Model, loop: Ints) -> bool:
-    """Whether a turn of the loop pays more than the rounding of its own rewards could explain."""
-    first, rest = loop[0], loop[1:]
-    values, _, sizes = evaluate_policy(model, model.pair_state[rest], rest)
-    own = slice(*model.first_outcome[first : first + 2])
-    chance, reward, landing = model.chance[own], model.reward[own], model.next_state[own]
-    return bool(chance @ (reward + values[landing]) > ROUNDING * chance @ (np.abs(reward) + sizes[landing]))
 
 
 def _cause_of_reward(compiled: Compiled, pair: int) -> Span:

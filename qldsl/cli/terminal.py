@@ -52,6 +52,12 @@ def show_notes() -> None:
     logger.handlers, logger.propagate = [Notes()], False
 
 
+def _layout(stage: Stage) -> str:
+    if stage.total:
+        return "{desc} |{bar}| {n_fmt}/{total_fmt} {unit} [{elapsed}<{remaining}]"
+    return "{desc}: {n_fmt} {unit} [{elapsed}]" if stage.done else "{desc} [{elapsed}]"
+
+
 @contextmanager
 def _drawn(stage: Stage) -> Iterator[None]:
     """A bar, once the work has proved long. A thread draws it, so that its clock runs through one long step too."""
@@ -62,17 +68,9 @@ def _drawn(stage: Stage) -> Iterator[None]:
             return
         from tqdm import tqdm
 
-        layout = None if stage.unit else "{desc} [{elapsed}]"
-        with tqdm(
-            desc=stage.name,
-            total=stage.total,
-            initial=stage.done,
-            unit=f" {stage.unit}",
-            bar_format=layout,
-            leave=False,
-        ) as bar:
+        with tqdm(desc=stage.name, initial=stage.done, bar_format="{desc}", leave=False) as bar:
             while not over.wait(_REDRAW_SECONDS):
-                bar.n, bar.total, bar.unit = stage.done, stage.total, f" {stage.unit}"
+                bar.n, bar.total, bar.unit, bar.bar_format = stage.done, stage.total, stage.unit, _layout(stage)
                 bar.unit_scale = max(stage.done, stage.total or 0) >= 100_000
                 bar.refresh()
 

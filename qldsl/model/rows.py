@@ -28,6 +28,12 @@ def runs(firsts: Ints, counts: Ints) -> Ints:
     return indices
 
 
+def members(firsts: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The entries of some compressed rows: which of `rows` each is in, and its own index."""
+    counts = firsts[rows + 1] - firsts[rows]
+    return np.repeat(np.arange(len(rows)), counts), runs(firsts[rows], counts)
+
+
 def sums(groups: Ints, amounts: Floats, size: int = 0) -> Floats:
     return np.asarray(np.bincount(groups, amounts, size), np.float64)
 

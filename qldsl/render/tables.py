@@ -8,7 +8,7 @@ import numpy as np
 
 from qldsl.model.layout import STAY
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats, Ints, offsets, runs
+from qldsl.model.rows import Floats, Ints, members, offsets
 from qldsl.render.digits import writer
 from qldsl.report import Report, Table, Verdict
 from qldsl.support.words import figure
@@ -70,8 +70,7 @@ def printed_matrix(report: Report, section: str) -> list[list[str]]:
 
 def best_actions(model: Model, table: Table, states: Ints) -> list[tuple[str, ...]]:
     """Each state's best actions, the chosen one first. States that agree share one tuple."""
-    counts = model.first_pair[states + 1] - model.first_pair[states]
-    pairs, rows = runs(model.first_pair[states], counts), np.repeat(np.arange(len(states)), counts)
+    rows, pairs = members(model.first_pair, states)
     pairs, rows = pairs[table.best[pairs]], rows[table.best[pairs]]
     order = np.argsort(2 * rows + (pairs != table.chosen[states][rows]), kind="stable")
     packed = model.pair_action[pairs[order]].astype(np.int32).tobytes()

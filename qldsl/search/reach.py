@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qldsl.model.rows import Ints, Mask, Rows
+from qldsl.model.rows import Ints, Mask, Rows, unsigned
 from qldsl.support.tiers import Flat, Kernel
 
 UNREACHED = np.iinfo(np.int32).max
@@ -15,7 +15,7 @@ def reachable(rows: Rows, sources: Ints, pairs: Mask) -> Mask:
     first = np.flatnonzero(seen)
     queue = np.empty(rows.n_states, np.int32)
     queue[: len(first)] = first
-    arrays = rows.first_pair, rows.first_outcome, rows.next_state
+    arrays = map(unsigned, (rows.first_pair, rows.first_outcome, rows.next_state))
     _spread(rows.n_outcomes, *arrays, pairs, seen, queue, len(first))
     return seen
 
@@ -25,9 +25,10 @@ class Backward:
 
     def __init__(self, rows: Rows, outcomes: Mask) -> None:
         self.rows = rows
-        self._first = np.zeros(rows.n_states + 2, np.int32)
-        self._pairs = np.empty(np.count_nonzero(outcomes), np.int32)
-        _invert(2 * rows.n_outcomes, rows.first_outcome, rows.next_state, outcomes, self._first, self._pairs)
+        self._first = np.zeros(rows.n_states + 2, np.uint32)
+        self._pairs = np.empty(np.count_nonzero(outcomes), np.uint32)
+        world = unsigned(rows.first_outcome), unsigned(rows.next_state)
+        _invert(2 * rows.n_outcomes, *world, outcomes, self._first, self._pairs)
 
     @classmethod
     def over(cls, rows: Rows, pairs: Mask) -> "Backward":
@@ -42,7 +43,9 @@ class Backward:
         queue[: len(first)] = first
         allowed = rows.live if pairs is None else pairs
         work = len(self._pairs) + rows.n_states
-        found = _count(work, self._first, self._pairs, rows.pair_state, allowed, steps, queue, len(first))
+        found = _count(
+            work, self._first, self._pairs, unsigned(rows.pair_state), allowed, steps, unsigned(queue), len(first)
+        )
         return steps, queue[:found]
 
     def steps(self, targets: Mask) -> Ints:
@@ -108,10 +111,11 @@ def _count(first: Flat, pairs: Flat, pair_state: Flat, allowed: Flat, steps: Fla
     while head < tail:
         state = queue[head]
         head += 1
+        further = steps[state] + 1
         for index in range(first[state], first[state + 1]):
             before = pair_state[pairs[index]]
             if steps[before] == UNREACHED and allowed[pairs[index]]:
-                steps[before] = steps[state] + 1
+                steps[before] = further
                 queue[tail] = before
                 tail += 1
     return tail

@@ -7,6 +7,9 @@ import numpy as np
 from qldsl.model.rows import Ints, Mask, Rows
 from qldsl.search.reach import UNREACHED, Backward
 
+_FEW = 0.02
+"""The share of states, such as a map's walled-in cells, whose order is not worth a search."""
+
 
 class Survey(NamedTuple):
     usable: Mask
@@ -30,9 +33,10 @@ def survey(rows: Rows, goals: Mask) -> Survey:
     valued = rows.over_pairs(np.logical_or, usable)
 
     waves = [(to_goal, nearest), (to_end, nearest_end)]
-    if not (reaches_end | (to_goal != UNREACHED))[valued].all():  # with no end, value spreads from the best reward
-        reward = rows.over_pairs(np.maximum, rows.expected_reward)
-        waves.append(backward.search(reward == reward[valued & ~reaches_end].max()))
+    if (aimless := valued & ~reaches_end & (to_goal == UNREACHED)).any():
+        if np.count_nonzero(aimless) > _FEW * rows.n_states:  # with no end, value spreads from the best reward
+            reward = rows.over_pairs(np.maximum, rows.expected_reward)
+            waves.append(backward.search(aimless & (reward == reward[aimless].max())))
         waves.append((np.zeros(rows.n_states, np.int32), np.arange(rows.n_states, dtype=np.int32)))
     waiting, order, depth, deepest = valued.copy(), [], [], 0
     for steps, states in waves:

@@ -19,6 +19,7 @@ from qldsl.solve.linear import UNDERFLOW, evaluate_policy
 from qldsl.solve.policy_iteration import Round, advantages, policy_iteration
 from qldsl.solve.sweeps import Sweeps, backup
 from qldsl.solve.ties import ROUNDING, as_mask, choose, finishing, ties, ties_by_size
+from qldsl.support.progress import stage
 
 _LONG = 1e4
 """Over more steps than this, errors of a few roundings each could add up to the tolerance."""
@@ -44,8 +45,11 @@ class Solver:
         return self._sweeps.read_into(self._values) if self._sweeps else self._values
 
     def finish(self) -> "Solver":
-        for _ in self.work():
-            pass
+        with stage("solving", unit="updates") as advance:
+            told = 0
+            for _ in self.work():
+                advance(self.updates - told)
+                told = self.updates
         return self
 
     def work(self) -> Iterator[None]:

@@ -1,11 +1,11 @@
 """The way that a policy takes."""
 
-from itertools import pairwise
+from collections import Counter
 
 import numpy as np
 
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats, Ints, Mask
+from qldsl.model.rows import Floats, Ints, Mask, members, sums
 from qldsl.report import Path, Table
 from qldsl.search.algorithms import likeliest_routes
 from qldsl.search.reach import UNREACHED, Backward, leads_to, reachable
@@ -90,8 +90,7 @@ class _Routes:
         route = self._walk_on(route_to(int(last)))
         if steps > _LINGERING * len(route) and not self.stops[(usual := self._walk_on([start]))[-1]]:
             route, last = usual, anywhere
-        taken = [self._landings(state)[landing] for state, landing in pairwise(route)]
-        return _path(model, route, np.array([pair for _, pair, _ in taken], int), sum(r for *_, r in taken))._replace(
+        return _path(model, route, *self._steps(np.array(route)))._replace(
             likeliest="route" if last == anywhere else "route to a goal",
             success=success,
             mean_steps=None if np.isnan(steps) else steps,
@@ -102,17 +101,24 @@ class _Routes:
         seen = set(route[:-1])
         while not self.stops[state := route[-1]] and state not in seen:
             seen.add(state)
-            landings = self._landings(state)
-            route.append(max(landings, key=lambda landing: landings[landing][0]))
+            chances: Counter[int] = Counter()
+            for pair in sorted(self.model.pairs(state), key=lambda pair: pair != self.chosen[state]):
+                for landing, (chance, _) in self.model.landings(pair).items() if self.taken[pair] else ():
+                    chances[landing] += chance * self.weights[pair]
+            route.append(max(chances, key=chances.__getitem__))
         return route
 
-    def _landings(self, state: int) -> dict[int, tuple[float, int, float]]:
-        """Each next state's chance, with the pair likeliest to lead there and its reward."""
-        ways: dict[int, list[tuple[float, int, float]]] = {}
-        for pair in sorted(self.model.pairs(state), key=lambda pair: pair != self.chosen[state]):
-            for landing, (chance, reward) in self.model.landings(pair).items() if self.taken[pair] else ():
-                ways.setdefault(landing, []).append((chance * self.weights[pair], pair, reward))
-        return {
-            landing: (sum(way[0] for way in own), *max(own, key=lambda way: way[0])[1:])
-            for landing, own in ways.items()
-        }
+    def _steps(self, route: Ints) -> tuple[Ints, float]:
+        """The pair that is likeliest to take each step of a route, and what they pay in all."""
+        model = self.model
+        step, pairs = members(model.first_pair, route[:-1])
+        step, pairs = step[self.taken[pairs]], pairs[self.taken[pairs]]
+        way, outcomes = members(model.first_outcome, pairs)
+        fits = model.next_state[outcomes] == route[1:][step[way]]
+        way, chance, reward = way[fits], model.chance[outcomes[fits]], model.reward[outcomes[fits]]
+        total, usual = sums(way, chance, len(pairs)), np.zeros(len(pairs))
+        ranked = np.lexsort((pairs != self.chosen[route[step]], -total * self.weights[pairs], step))
+        best = ranked[np.diff(step[ranked], prepend=-1) > 0]
+        usual[way] = reward  # a mean taken about one of the rewards is exact where they are all the same
+        rewards = usual[best] + sums(way, chance * (reward - usual[way]), len(pairs))[best] / total[best]
+        return pairs[best], sum(rewards.tolist())

@@ -21,9 +21,10 @@ _SLICE = 20_000_000
 
 
 class Sweeps:
-    """Sweeps until no state moves by more than `precision` of its own value."""
+    """Sweeps until no state moves by more than `precision` of its own value. If it `may_stop`, none is below 0."""
 
-    def __init__(self, rows: Rows, survey: Survey, precision: float) -> None:
+    def __init__(self, rows: Rows, survey: Survey, precision: float, may_stop: bool = False) -> None:
+        self._floor = 0.0 if may_stop else -np.inf
         self._order = survey.order
         self._precision = precision
         size = len(survey.order)
@@ -38,9 +39,12 @@ class Sweeps:
         self._rows = first_pair, first_outcome, successor, weight, gain
         original = *map(unsigned, (rows.first_pair, rows.first_outcome, rows.next_state)), rows.chance, rows.reward
         self._sweep_work = rows.n_outcomes + rows.n_pairs
-        self.least_best = _renumber(
-            self._sweep_work, original, rows.discount, rows.leak, survey.usable, survey.order, number, self._rows
-        )
+        given = original, rows.discount, rows.leak, survey.usable, number, self._rows
+        outcomes_before = np.zeros(size + 1, np.uint32)
+        _renumber(self._sweep_work, *given, outcomes_before, False)
+        np.cumsum(first_pair, out=first_pair)
+        np.cumsum(outcomes_before, out=outcomes_before)
+        self.least_best = _renumber(self._sweep_work, *given, outcomes_before, True)
         blocks = -(-size // _BLOCK)
         first, stamp = np.zeros(blocks + 2, np.uint32), np.full(blocks, -1, np.int32)
         _link_blocks(rows.n_outcomes, self._rows, first, stamp[:0], stamp)
@@ -69,7 +73,7 @@ class Sweeps:
         while (done < sweeps * self._sweep_work or self._front < len(self._dirty)) and not self.is_settled:
             work = min(1 + done // 3, max(_SLICE, self._sweep_work))
             self._front, updates, spent = _settle(
-                work, self._rows, self._links, state, self._precision, self._front, work
+                work, self._rows, self._links, state, self._precision, self._floor, self._front, work
             )
             done += spent
             yield updates
@@ -84,7 +88,9 @@ def backup(rows: Rows, values: Floats) -> Floats:
 
 
 @Kernel
-def _settle(rows: Flat, links: Flat, state: Flat, precision: float, front: int, work: int) -> tuple[int, int, int]:
+def _settle(
+    rows: Flat, links: Flat, state: Flat, precision: float, floor: float, front: int, work: int
+) -> tuple[int, int, int]:
     first_pair, first_outcome, successor, weight, gain = rows
     first_reader, readers, depth = links
     values, dirty, drift = state
@@ -104,7 +110,7 @@ def _settle(rows: Flat, links: Flat, state: Flat, precision: float, front: int, 
             begin, end = word(block * _BLOCK), word(min(block * _BLOCK + _BLOCK, size))
             moved = 0.0
             for here in range(begin, end):
-                best = -np.inf
+                best = floor
                 for pair in range(first_pair[here], first_pair[word(here + 1)]):
                     value = gain[pair]
                     for outcome in range(first_outcome[pair], first_outcome[word(pair + 1)]):
@@ -125,40 +131,50 @@ def _settle(rows: Flat, links: Flat, state: Flat, precision: float, front: int, 
 
 @Kernel
 def _renumber(
-    original: Flat, discount: float, leak: float, usable: Flat, order: Flat, number: Flat, rows: Flat
+    original: Flat,
+    discount: float,
+    leak: float,
+    usable: Flat,
+    number: Flat,
+    rows: Flat,
+    outcomes_before: Flat,
+    is_counted: bool,
 ) -> float:
-    """Copy the usable rows in order, with each self-loop solved: Q = (r + γ Σ p V) / (1 − γ p_self).
+    """Copy the usable rows to their new places, with each self-loop solved: Q = (r + γ Σ p V) / (1 − γ p_self).
 
-    Returns the least of the states' best rewards.
+    The first call only counts each state's pairs and outcomes. The second returns the least of the states'
+    best rewards. Both read in the old order, since scattered writes are quicker than scattered reads.
     """
     old_pair, old_outcome, next_state, chance, reward = original
     first_pair, first_outcome, successor, weight, gain = rows
-    pairs = outcomes = 0
     least_best = 0.0
-    for here in range(len(order)):
-        state, best = order[here], -np.inf
+    for state in range(len(number)):
+        here, best = number[state], -np.inf
+        if here == len(first_pair) - 1:
+            continue
+        pairs, outcomes = (word(first_pair[here]), word(outcomes_before[here])) if is_counted else (word(0), word(0))
         for pair in range(old_pair[state], old_pair[state + 1]):
-            if not usable[pair]:
+            begin, end, moves = old_outcome[pair], old_outcome[word(pair + 1)], 0
+            for outcome in range(begin, end):
+                moves += next_state[outcome] != state
+            if not usable[pair] or not (moves or leak):  # staying for ever, undiscounted, is no way to finish
                 continue
-            reward_now = leaving = 0.0
-            for outcome in range(old_outcome[pair], old_outcome[pair + 1]):
-                reward_now += chance[outcome] * reward[outcome]
-                if next_state[outcome] != state:
-                    leaving += chance[outcome]
-            kept = leak + discount * leaving
-            if kept == 0:  # staying for ever, undiscounted, is no way to finish
-                continue
-            for outcome in range(old_outcome[pair], old_outcome[pair + 1]):
-                if next_state[outcome] != state:
-                    successor[outcomes] = number[next_state[outcome]]
-                    weight[outcomes] = discount * chance[outcome] / kept
-                    outcomes += 1
-            gain[pairs] = reward_now / kept
-            best = max(best, reward_now)
-            pairs += 1
-            first_outcome[pairs] = outcomes
-        first_pair[here + 1] = pairs
-        least_best = min(least_best, best)
+            if is_counted:
+                reward_now = leaving = 0.0
+                for outcome in range(begin, end):
+                    reward_now += chance[outcome] * reward[outcome]
+                    leaving += chance[outcome] if next_state[outcome] != state else 0.0
+                kept, slot = leak + discount * leaving, outcomes
+                for outcome in range(begin, end):
+                    if next_state[outcome] != state:
+                        successor[slot], weight[slot] = number[next_state[outcome]], discount * chance[outcome] / kept
+                        slot += word(1)
+                gain[pairs], first_outcome[word(pairs + word(1))], best = reward_now / kept, slot, max(best, reward_now)
+            pairs, outcomes = pairs + word(1), outcomes + word(moves)
+        if is_counted:
+            least_best = min(least_best, best)
+        else:
+            first_pair[here + 1], outcomes_before[here + 1] = pairs, outcomes
     return least_best
 
 

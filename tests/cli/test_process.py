@@ -37,6 +37,7 @@ def on_a_terminal(*arguments, until, env=None):
     shown = b""
     while until not in shown:
         assert select.select([screen], [], [], 120)[0], shown
+        assert len(shown) < 100_000, shown[-200:]
         shown += os.read(screen, 4096)
     return running, shown
 
@@ -55,6 +56,15 @@ def test_ctrl_c_prints_what_was_done_and_spares_the_old_file(tmp_path, command, 
     assert result in running.communicate(timeout=120)[0].decode()
     assert running.returncode == 130
     assert (tmp_path / "old.txt").read_text() == "old"
+
+
+def test_a_long_solve_shows_its_progress(tmp_path):
+    (tmp_path / "big.world").write_text("grid 500 x 500\nslip 0.2\ngoal (0,0)\ndiscount 0.999")
+    running, shown = on_a_terminal("solve", tmp_path / "big.world", until=b" [00:", env={"NUMBA_DISABLE_JIT": "1"})
+    running.send_signal(signal.SIGINT)
+    running.communicate(timeout=120)
+    assert running.returncode == 130
+    assert any(name in shown for name in (b"compiling", b"checking", b"solving"))
 
 
 def test_colour_is_for_terminals_that_want_it():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import qldsl
 from benchmarks import processes
 from qldsl.solve.equations import Equations
 from qldsl.solve.thin import thin_inverse
@@ -94,3 +95,30 @@ def test_a_map_with_a_way_home_from_every_cell():
     P, R, state, _ = w.to_sparse()
     values = w.evaluate("random").V
     np.testing.assert_allclose(np.bincount(state, R + 0.9 * (P @ values)) / np.bincount(state), values, rtol=1e-12)
+
+
+def chain_with_one_paying_door(size, back):
+    middle = size // 2
+    doors = [f"door {room} <-> {room + 1}" for room in range(size) if room != middle]
+    paying = f"door {middle} -> {middle + 1} reward 5; door {middle + 1} -> {middle} reward {back}"
+    return f"rooms 0..{size}; reward 0 per step; {'; '.join(doors)}; {paying}; goal {size} reward 0; discount 1"
+
+
+def test_the_search_for_a_gaining_loop_does_not_spread_a_step_at_a_time():
+    with budget(2 * 10**8):
+        assert world(chain_with_one_paying_door(2000, -6)).solve().value(0) == 5
+    with budget(2 * 10**8), pytest.raises(qldsl.WorldError, match="through 1000 and 1001 gains without end"):
+        world(chain_with_one_paying_door(2000, -4.999))
+
+
+@pytest.mark.parametrize(("cost", "gains"), [(-1, False), (-0.999999, True)])
+def test_a_gain_on_a_free_slippery_map(cost, gains):
+    text = (
+        "grid 40 x 40; slip 0.2; reward 0 per step; reward 1 entering (20,20); "
+        f"reward {cost} leaving (20,20); goal (39,39) reward 1; start (0,0); discount 1"
+    )
+    if gains:
+        with pytest.raises(qldsl.WorldError, match="gains without end"):
+            world(text)
+    else:
+        assert world(text).solve().value((0, 0)) == pytest.approx(1, rel=1e-12)

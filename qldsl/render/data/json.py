@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats
+from qldsl.model.rows import Floats, marked
 from qldsl.render.tables import best_actions, by_pair, numerals, verdict_fields
 from qldsl.report import CHANGING, FORMAT_VERSION, ComparisonReport, Report, Rounds, Summary, Trace
 from qldsl.support.words import UNPRINTABLE
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+_END = "\n  }"
+_STATES_AT_ONCE = 4096
+"""Their pieces stay in the cache."""
 
 
 def report(report: Report) -> str:
@@ -55,11 +58,13 @@ def comparison(comparison: ComparisonReport) -> str:
 def _document(model: Model, sections: dict[str, str]) -> str:
     """An entry a line, which reads and diffs well, and is many times faster than `indent`."""
     head = {"format": FORMAT_VERSION, "title": model.title, "discount": model.discount}
-    return _object({key: _encode(value) for key, value in head.items()} | sections) + "\n"
+    return _object({key: _encode(value) for key, value in head.items()} | sections, "\n")
 
 
-def _object(entries: dict[str, str]) -> str:
-    return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in entries.items()) + "\n}"
+def _object(entries: dict[str, str], after: str = "") -> str:
+    """An entry may be hundreds of megabytes, so each is copied only once."""
+    pieces = [piece for key, value in entries.items() for piece in (",", f'\n  "{key}": ', value)]
+    return "".join(["{", *pieces[1:], "\n}", after])
 
 
 def _list(entries: list[str]) -> str:
@@ -84,21 +89,33 @@ def _section(report: Report, name: str, keys: list[str]) -> str:
         found = verdict_fields(verdict)
         return _encode(found | ({"causes": [cause._asdict() for cause in verdict.causes]} if verdict.causes else {}))
     if name == "values":
-        return _joined(keys, _numbers(report.table.values)) + "\n  }"
+        return _joined(keys, _numbers(report.table.values))
     if name == "policy":
         best = best_actions(model, report.table, np.arange(model.n_states))
         encoded = {actions: _encode(actions) for actions in set(best)}
-        return _joined(keys, [encoded[actions] for actions in best]) + "\n  }"
-    left, right = "[]" if name == "allowed" else "{}"
-    actions, which = np.unique(model.pair_action, return_inverse=True)
-    labels = [_encode(model.action_name(action)) + ": " * (name != "allowed") for action in actions.tolist()]
-    before = np.array([f", {label}" for label in labels], object)[which]
-    opening = np.full(model.n_pairs, "", object)
-    firsts = model.first_pair[:-1]
-    before[firsts] = np.array([left + label for label in labels], object)[which[firsts]]
-    opening[firsts] = [right + key for key in keys]
-    numbers = [] if name == "allowed" else [_numbers(by_pair(report, name))]
-    return _joined(opening.tolist(), before.tolist(), *numbers)[1:] + f"{right}\n  }}"
+        return _joined(keys, [encoded[actions] for actions in best])
+    return _by_pair(model, keys, None if name == "allowed" else by_pair(report, name))
+
+
+def _by_pair(model: Model, keys: list[str], figures: Floats | None) -> str:
+    """For each state, an object of its actions' figures, or with no figures a list of its actions."""
+    left, right = "[]" if figures is None else "{}"
+    actions = np.flatnonzero(counts := np.bincount(model.pair_action))
+    names = [_encode(model.action_name(action)) + ": " * (figures is not None) for action in actions.tolist()]
+    labels = np.array([[f", {name}" for name in names], [left + name for name in names]], object)
+    label_of = np.cumsum(counts > 0) - 1
+    pieces = []
+    for begin in range(0, model.n_states, _STATES_AT_ONCE):
+        firsts = model.first_pair[begin : begin + _STATES_AT_ONCE + 1]
+        pairs, firsts = slice(firsts[0], firsts[-1]), firsts - firsts[0]
+        opens = marked(firsts[-1], firsts[:-1])
+        cells = np.full((firsts[-1], 4), "", object)
+        cells[firsts[:-1], 0] = keys[begin : begin + _STATES_AT_ONCE]
+        cells[:, 1] = labels[opens.astype(np.intp), label_of[model.pair_action[pairs]]]
+        cells[:, 2] = "" if figures is None else _numbers(figures[pairs])
+        cells[firsts[1:] - 1, 3] = right
+        pieces.append("".join(cells.ravel().tolist()))
+    return "".join([*pieces, _END])
 
 
 def _keys(model: Model) -> list[str]:
@@ -111,11 +128,10 @@ def _keys(model: Model) -> list[str]:
     return keys
 
 
-def _joined(*columns: list[str]) -> str:
-    """The columns' texts, row by row. One join is several times faster than a format for each entry."""
-    parts = [""] * (len(columns) * len(columns[0]))
-    for index, column in enumerate(columns):
-        parts[index :: len(columns)] = column
+def _joined(keys: list[str], entries: list[str]) -> str:
+    """One join is several times faster than a format for each entry."""
+    parts = [_END] * (2 * len(keys) + 1)
+    parts[:-1:2], parts[1::2] = keys, entries
     return "".join(parts)
 
 
