@@ -16,7 +16,7 @@ from qldsl.search.survey import Survey
 from qldsl.settings import TOLERANCE
 from qldsl.solve.inverses import DENSE, SMALL
 from qldsl.solve.linear import UNDERFLOW, evaluate_policy
-from qldsl.solve.policy_iteration import Round, advantages, policy_iteration
+from qldsl.solve.policy_iteration import Round, advantages, needs_care, policy_iteration
 from qldsl.solve.sweeps import Sweeps, backup
 from qldsl.solve.ties import ROUNDING, as_mask, choose, finishing, ties, ties_by_size
 from qldsl.support.progress import stage
@@ -150,7 +150,7 @@ class Solver:
             return True
         if rows.discount == 1 and not rows.has_chance:  # exact, unless a loop's rewards cancel and its rounding gains
             return rows.n_states > DENSE or rows.reward.max(where=~rows.ends[rows.next_state], initial=0.0) == 0
-        return rows.n_states > DENSE and not needed_help and rows.chance.min() * _LONG >= 1
+        return not (needs_care(rows) or needed_help) and rows.chance.min() * _LONG >= 1
 
     def _mixed_sizes(self, q: Floats) -> Floats:
         """Where rewards have both signs, and so may cancel. A few sweeps give all the digits that a scale needs."""

@@ -22,11 +22,16 @@ class Round(NamedTuple):
     """At discount 1, the pairs of each endless loop that improving this policy would have closed."""
 
 
+def needs_care(rows: Rows) -> bool:
+    """Whether to look for gains as small as rounding: where that is cheap, or the discount lets them add up."""
+    return rows.n_states <= DENSE or 0 < rows.leak < 1e-6
+
+
 def policy_iteration(rows: Rows, usable: Mask, chosen: Ints) -> Iterator[Round]:
     """Each policy, from `chosen` to an optimal one. None is worse than one before it, and all finish if that does."""
     highest, idle = np.full(rows.n_states, -np.inf), 0
     # Real ties can look like gains for ever. But a gain too small to see may open the way to a large one.
-    while idle < (4 if rows.n_states <= DENSE else 1):
+    while idle < (4 if needs_care(rows) else 1):
         states = np.flatnonzero(chosen >= 0)
         evaluation = evaluate_policy(rows, states, chosen[states])
         improved, loops = _finishing(rows, _improved(rows, usable, chosen, evaluation), chosen)

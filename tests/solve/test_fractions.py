@@ -14,10 +14,10 @@ CHANCES = [[1], [1], [0.5, 0.5], [1e-6, 0.999999], [0.3, 1e-6, 0.699999]]
 ENDS = ("g", "t")
 
 
-def generate(seed):
+def generate(seed, discounts):
     """Each state's actions, as lists of (chance, next state, reward); and the discount."""
     rng = random.Random(seed)
-    states, discount = [f"s{n}" for n in range(rng.randint(1, 4))], rng.choice([0.9, 0.999999, 1, 1])
+    states, discount = [f"s{n}" for n in range(rng.randint(1, 4))], rng.choice(discounts)
     rewards = rng.sample(REWARDS, 4)
 
     def outcome(chance):
@@ -76,8 +76,8 @@ def gains(policy):
     return False
 
 
-def check(seed):
-    actions, discount = generate(seed)
+def check(seed, discounts=(0.9, 0.999999, 1, 1)):
+    actions, discount = generate(seed, discounts)
     policies = [dict(zip(actions, choice)) for choice in product(*actions.values())]
     ends = any(reached(policy, state) & set(ENDS) for policy in policies for state in actions)
     if discount == 1 and (not ends or any(map(gains, policies))):
@@ -116,3 +116,9 @@ def test_the_methods_for_large_worlds_are_right_too(first, monkeypatch):
     monkeypatch.setattr(Solver, "_first_method", lambda s: s._by_policies() if s.rows.discount < 1 else s._by_sweeps())
     results = [check(seed) for seed in range(first, first + 200)]
     assert results.count("solved") >= 170
+
+
+def test_a_large_world_may_have_a_discount_very_near_1(monkeypatch):
+    for module in ("exact", "policy_iteration", "inverses"):
+        monkeypatch.setattr(f"qldsl.solve.{module}.DENSE", 0)
+    assert all(check(seed, (0.9999999999, 0.999999999999)) == "solved" for seed in range(150))
