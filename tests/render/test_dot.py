@@ -47,7 +47,7 @@ def test_graphviz_draws_the_gallery_without_a_warning(path, program):
 def test_doors_carry_reward_and_q_and_the_policy_stands_out():
     nodes, edges = read(cli("run", HOUSE, "--format", "dot").stdout)
     door = {(tail, head): edge for tail, head, edge in edges}
-    assert door["1", "5"]["label"] == "r 100, Q 100.0"
+    assert door["1", "5"]["label"] == "r 100, Q 100"
     assert door["3", "2"]["label"] == "r 0, Q 51.2"
     assert coloured(edges, palette.BEST) == {("0", "4"), ("1", "5"), ("2", "3"), ("3", "1"), ("3", "4"), ("4", "5")}
     assert [door["3", room].get("style") for room in "142"] == ["bold", None, None]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from qldsl.render.picture import palette
-from qldsl.render.picture.numerals import Numerals
+from qldsl.render.picture.numerals import cell_writer
 from tests.render.pictures import needs_layout, texts, without
 from tests.render.test_svg import elements, rgb
 from tests.support import gallery, world
@@ -108,15 +108,17 @@ def test_the_caption_can_go(format):
 @pytest.mark.parametrize(
     ("numbers", "digits", "expected"),
     [
-        ([100, 51.2, 80], None, ["100.0", "51.2", "80.0"]),
+        ([100, 51.2, 80], None, ["100", "51.2", "80"]),
         ([-13, -1], None, ["-13", "-1"]),
-        ([0.74531, 0.7, -1.3e-17], None, ["0.745", "0.700", "0.000"]),
+        ([0.74531, 0.7, 0], None, ["0.745", "0.700", "0"]),
+        ([0.74531, 0.7, -1.3e-7], None, ["0.745", "0.7", "-1.3e-7"]),
+        ([123.456, 0.0123], None, ["123", "0.012"]),
         ([-0.001, 2], 2, ["0.00", "2.00"]),
         ([2e-7, 1e-5], None, ["2.0e-7", "1.0e-5"]),
     ],
 )
 def test_numbers_share_their_digits(numbers, digits, expected):
-    assert list(map(Numerals(np.array(numbers, float), digits), numbers)) == expected
+    assert list(map(cell_writer(np.array(numbers, float), digits), numbers)) == expected
 
 
 @needs_layout

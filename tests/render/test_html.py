@@ -97,7 +97,7 @@ def test_sections_are_tables():
     assert rows(section_html(report, "r"))[2] == ["1", "-1", "-1", "-1", "0", "-1", "100"]
     assert rows(section_html(report, "q"))[4] == ["3", "0", "80", "51.2", "0", "80", "0"]
     assert "<td><b>80</b></td><td>51.2</td>" in section_html(report, "q")
-    assert rows(section_html(report, "policy"))[4:] == [["3", "1, 4"], ["4", "5"], ["5", "(goal)"]]
+    assert rows(section_html(report, "policy"))[4:] == [["3", "1 (tied: 4)"], ["4", "5"], ["5", "(goal)"]]
     assert rows(section_html(report, "values"))[3] == ["2", "64"]
 
 

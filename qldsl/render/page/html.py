@@ -5,14 +5,14 @@ from html import escape
 
 import numpy as np
 
-from qldsl.render.digits import writer
-from qldsl.render.tables import action_texts, numerals, policy_heading, printed_matrix
+from qldsl.render.layers import shown_states
+from qldsl.render.tables import printed_matrix
 from qldsl.render.text import rounds
 from qldsl.render.text import sections as text
 from qldsl.report import CHANGING, QUESTION, Report, Rounds
 from qldsl.support import prices
 from qldsl.support.budget import spend
-from qldsl.support.words import counted, printable
+from qldsl.support.words import printable
 
 MOST_ENTRIES = 20_000
 """A larger table is left out, unless it was asked for by name."""
@@ -75,14 +75,5 @@ def _matrix(report: Report, name: str) -> str:
 
 
 def _by_room(report: Report, name: str) -> str:
-    model, found = report.model, report.table
-    states = np.flatnonzero(report.whole | np.isin(model.state_layer, report.path_layers if report.paths else []))
-    if name == "values":
-        values = found.values[states]
-        title, entries = "V", numerals(values, writer(values, 6, report.style.digits), "")
-    else:
-        title, entries = policy_heading(found), action_texts(report, states, ", ".join)
-    column = [entry or text.without_policy(report, state) for entry, state in zip(entries, states.tolist())]
-    hidden = model.n_states - len(states)
-    note = paragraph(f"{counted(hidden, 'more state')}; `--show {name}` has them all.") if hidden else ""
-    return table([[heading(name), *model.names(states)], [title, *column]]) + note
+    _, rooms, notes = shown_states(report, name)
+    return table(text.room_columns(report, name, rooms)[0]) + "".join(map(paragraph, notes))

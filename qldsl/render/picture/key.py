@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from qldsl.render.picture import palette, shapes
-from qldsl.render.picture.numerals import Numerals
+from qldsl.render.picture.numerals import cell_writer
 from qldsl.render.picture.palette import Scale
 from qldsl.render.picture.shapes import Panel, add, label, text_width
 
@@ -24,7 +24,7 @@ def entries(marks: frozenset[str]) -> list[Panel]:
 
 
 def ramp(name: str, scale: Scale, digits: int | None) -> Panel:
-    written = Numerals(np.array(scale), digits)
+    written = cell_writer(np.array(scale), digits)
     group, left, right = Element("g"), f"{name}: {written(scale.low)}", written(scale.high)
     x, length = text_width(left, 11.5) + 4, _STEP * _STEPS
     label(group, left, x - 4, 9, 11.5, text_anchor="end")

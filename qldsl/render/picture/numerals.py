@@ -5,31 +5,13 @@ import math
 import numpy as np
 
 from qldsl.model.rows import Floats
+from qldsl.render.digits import Writer, writer
 from qldsl.support.words import figure
 
-_USUAL_DIGITS, _MOST_DIGITS = 3, 5
 
-
-class Numerals:
-    """Writes some numbers with the same places after the point: `digits`, or else as many as a usual one needs."""
-
-    def __init__(self, numbers: Floats, digits: int | None) -> None:
-        sizes = np.abs(numbers[np.isfinite(numbers)])
-        self._places = _places(sizes[sizes > 0]) if digits is None else digits
-
-    def __call__(self, number: float) -> str:
-        return brief(number) if self._places is None else f"{float(number):z.{self._places}f}"
-
-
-def _places(sizes: Floats) -> int | None:
-    """None if they need exponents."""
-    if not len(sizes):
-        return 0
-    if not 1e-3 <= sizes.max() < 1e6:
-        return None
-    usual, largest = (math.floor(math.log10(size)) + 1 for size in (np.median(sizes), sizes.max()))
-    most = max(min(_USUAL_DIGITS - max(usual, min(largest, 0)), _MOST_DIGITS - max(largest, 1)), 0)
-    return next((places for places in range(most) if np.allclose(sizes.round(places), sizes, 1e-9, 0)), most)
+def cell_writer(numbers: Floats, places: int | None) -> Writer:
+    """Four digits, as on a map in text, though here a 0 before the point is one of them."""
+    return writer(numbers, 4 if (np.abs(numbers) >= 1).any() else 3, places, brief)
 
 
 def brief(number: float, digits: int = 3) -> str:

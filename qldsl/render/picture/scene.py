@@ -9,7 +9,8 @@ import numpy as np
 
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Floats, Ints, Mask, marked, runs
-from qldsl.render.picture.numerals import Numerals
+from qldsl.render.digits import Writer
+from qldsl.render.picture.numerals import cell_writer
 from qldsl.render.picture.palette import Scale
 from qldsl.render.picture.rewards import Rewards
 from qldsl.report import Report, Table
@@ -161,10 +162,10 @@ class Scene:
         moves = pairs[self.model.pair_action[pairs] < FIRST_DOOR]
         return Scale.spanning(*(table.q[moves] for table in self.tables))
 
-    def numerals(self, numbers: Floats) -> Numerals:
-        return Numerals(numbers, self.report.style.digits)
+    def numerals(self, numbers: Floats) -> Writer:
+        return cell_writer(numbers, self.report.style.digits)
 
-    def value_numerals(self, table: Table) -> Numerals:
+    def value_numerals(self, table: Table) -> Writer:
         return self.numerals(table.values[self.states[~self.model.ends[self.states]]])
 
     def steps_to_go(self, edges: Iterable[tuple[int, int]]) -> dict[int, int]:
@@ -192,11 +193,11 @@ def _asked_layers(model: Model) -> list[int]:
     return list(dict.fromkeys([first, *layers.tolist()]))
 
 
-def value_text(table: Table, state: int, written: Numerals) -> str:
+def value_text(table: Table, state: int, written: Writer) -> str:
     return "?" if table.unknown[state] else "×" if np.isnan(table.values[state]) else written(table.values[state])
 
 
-def q_text(model: Model, table: Table, pair: int, written: Numerals) -> str:
+def q_text(model: Model, table: Table, pair: int, written: Writer) -> str:
     """An action has no Q if it risks a state that cannot finish, or else if it was not learned."""
     if not np.isnan(table.q[pair]):
         return written(table.q[pair])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from decimal import ROUND_UP, Context
+from functools import partial
 from itertools import chain, count
 from string import ascii_lowercase
 
@@ -11,6 +12,7 @@ from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Ints
 from qldsl.render import question
 from qldsl.render.digits import writer
+from qldsl.render.layers import Shown, shown_states
 from qldsl.render.slices import has_numbers
 from qldsl.render.tables import action_texts, best_actions, by_pair, numerals, policy_heading, printed_matrix
 from qldsl.render.text import numbers
@@ -61,10 +63,8 @@ def section(report: Report, name: str) -> list[str]:
         return _paths(report)
     if name == "verdict":
         return verdict(report.verdict) if report.verdict else []
-    if name == "policy":
-        return by_state(report, name, _policy_table, _policy_map)
-    if name == "values":
-        return by_state(report, name, _values_table, _values_map)
+    if name in ("policy", "values"):
+        return by_state(report, name, lambda _, rooms: aligned(*room_columns(report, name, rooms)), partial(_map, name))
     return _matrix(report, name)
 
 
@@ -131,27 +131,22 @@ def fits(report: Report) -> bool:
     return report.whole or (layout.grid.height + layout.rooms.count <= _LINES and layout.grid.width <= _CELLS_ACROSS)
 
 
+def shown(report: Report, name: str) -> Shown:
+    """As many layers as fit."""
+    layout = report.model.layout
+    return shown_states(report, name, max(_LINES // (layout.grid.height + layout.rooms.count + 2), 1))
+
+
 def by_state(report: Report, name: str, as_table: Lines, as_map: Lines) -> list[str]:
     """Rooms as a table, and cells as a map for each layer."""
-    model, grid = report.model, report.model.layout.grid
-    layers = np.unique(model.state_layer).tolist() if report.whole else report.path_layers
-    height = grid.height + model.layout.rooms.count + 2
     if not fits(report):
         lines = numbers.grid(report, report.parts, name) if report.parts and has_numbers(report.parts) else []
         return lines or _too_large(report, name)
-    shown = layers if report.whole else layers[: max(_LINES // height, 1)]
-    lines, rooms = [], []
-    for layer in shown:
-        states = np.array(model.layer_states(layer))
-        is_room = model.state_place[states] < model.layout.rooms.count
-        rooms.append(states[is_room])
-        if not is_room.all():
-            lines += ["", name.capitalize() + model.layer_name(layer), *as_map(report, states[~is_room])]
-    if len(states := np.concatenate(rooms)):
-        lines += ["", *as_table(report, states)]
-    if hidden := np.count_nonzero(np.diff(model.state_layer)) + 1 - len(shown):
-        lines.append(f"({counted(int(hidden), 'more layer')}; `--show {name}` prints them all)")
-    return lines[1:]
+    maps, rooms, notes = shown(report, name)
+    lines = [line for title, cells in maps for line in ("", title, *as_map(report, cells))]
+    if len(rooms):
+        lines += ["", *as_table(report, rooms)]
+    return lines[1:] + notes
 
 
 def without_policy(report: Report, state: int) -> str:
@@ -168,18 +163,28 @@ def policy_texts(report: Report, states: Ints) -> list[str]:
     return [text or without_policy(report, state) for state, text in zip(states.tolist(), said)]
 
 
-def _policy_table(report: Report, states: Ints) -> list[str]:
-    texts = policy_texts(report, states)
-    return aligned([["Policy", *report.model.names(states)], [policy_heading(report.table), *texts]], left=2)
+def room_columns(report: Report, name: str, states: Ints) -> tuple[list[list[str]], int]:
+    """The table of `policy` or `values`, and how many of its columns hold words."""
+    names = [name.capitalize(), *report.model.names(states)]
+    if name == "policy":
+        return [names, [policy_heading(report.table), *policy_texts(report, states)]], 2
+    return [names, ["V", *value_texts(report, states, 6, "cannot finish")]], 1
 
 
-def _policy_map(report: Report, states: Ints) -> list[str]:
-    texts, legend = policy_marks(report, states)
-    return draw_map(report.model, states, texts) + legend
+def map_marks(report: Report, name: str, states: Ints) -> tuple[list[str], list[str]]:
+    """What a map of `policy` or `values` has in these cells, and any line that explains it."""
+    if name == "policy":
+        return _policy_marks(report, states)
+    texts = value_texts(report, states, 4, "×")
+    return texts, ["(× cannot finish)"] * ("×" in texts)
 
 
-def policy_marks(report: Report, states: Ints) -> tuple[list[str], list[str]]:
-    """What a map has in these cells, and any line that explains it."""
+def _map(name: str, report: Report, states: Ints) -> list[str]:
+    texts, legend = map_marks(report, name, states)
+    return draw_map(report.model, states, [f" {text}" for text in texts] if name == "values" else texts) + legend
+
+
+def _policy_marks(report: Report, states: Ints) -> tuple[list[str], list[str]]:
     model, marks = report.model, dict(ARROWS)
     best = best_actions(model, report.table, states)
     drawn, on_the_map = {}, set(map(chr, np.unique(model.layout.tiles).tolist()))
@@ -205,16 +210,6 @@ def value_texts(report: Report, states: Ints, digits: int, null: str) -> list[st
     values = report.table.values[states]
     texts = numerals(values, writer(values, digits, report.style.digits), null)
     return ["?" if unknown else text for text, unknown in zip(texts, report.table.unknown[states].tolist())]
-
-
-def _values_table(report: Report, states: Ints) -> list[str]:
-    return aligned([["Values", *report.model.names(states)], ["V", *value_texts(report, states, 6, "cannot finish")]])
-
-
-def _values_map(report: Report, states: Ints) -> list[str]:
-    texts = value_texts(report, states, 4, "×")
-    lines = draw_map(report.model, states, [f" {text}" for text in texts])
-    return lines + (["(× cannot finish)"] if "×" in texts else [])
 
 
 def _paths(report: Report) -> list[str]:

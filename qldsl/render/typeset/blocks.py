@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from qldsl.render import question
-from qldsl.render.tables import policy_heading, printed_matrix
+from qldsl.render.tables import printed_matrix
 from qldsl.render.text import sections as text
 from qldsl.render.text.maps import bare_map, map_columns
 from qldsl.report import CHANGING, QUESTION, Report, Rounds
@@ -53,19 +51,10 @@ def _section(report: Report, name: str) -> Iterator[Block]:
 
 
 def _by_state(report: Report, name: str) -> Iterator[Block]:
-    model, is_policy = report.model, name == "policy"
-    layers = np.unique(model.state_layer).tolist()
-    shown = layers if report.whole else report.path_layers
-    states = np.flatnonzero(np.isin(model.state_layer, shown))
-    is_room = model.state_place[states] < model.layout.rooms.count
-    for layer in shown if model.layout.n_cells else ():
-        cells = np.array(model.layer_states(layer))
-        cells = cells[model.state_place[cells] >= model.layout.rooms.count]
-        texts, notes = text.policy_marks(report, cells) if is_policy else (text.value_texts(report, cells, 4, "×"), [])
-        yield from ([name.capitalize() + model.layer_name(layer)], Tabular(map_columns(model, cells, texts)), notes)
-    if len(rooms := states[is_room]):
-        entries = text.policy_texts(report, rooms) if is_policy else text.value_texts(report, rooms, 6, "cannot finish")
-        heading = policy_heading(report.table) if is_policy else "V"
-        yield Tabular([[name.capitalize(), *model.names(rooms)], [heading, *entries]], 1 + is_policy)
-    if len(shown) < len(layers):
-        yield [f"({len(layers) - len(shown):,} of {len(layers):,} layers are left out; `--show {name}` has them all)"]
+    maps, rooms, notes = text.shown(report, name)
+    for title, cells in maps:
+        texts, legend = text.map_marks(report, name, cells)
+        yield from ([title], Tabular(map_columns(report.model, cells, texts)), legend)
+    if len(rooms):
+        yield Tabular(*text.room_columns(report, name, rooms))
+    yield notes
