@@ -1,6 +1,5 @@
 """A list of edges: from, to, and perhaps a cost or a reward. Its nodes are rooms, and its edges doors."""
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -8,44 +7,44 @@ import numpy as np
 
 from qldsl.formats.read import headings, rooms
 from qldsl.formats.read.reading import Given, Misread
-from qldsl.formats.read.sheet import Row, Sheet, without_point
+from qldsl.formats.read.records import Records, untitled
+from qldsl.formats.read.sheet import Sheet, without_point
 from qldsl.formats.read.spellings import check_spellings
-from qldsl.formats.read.transitions_csv import Records, untitled
 from qldsl.model.layout import PLAIN_INTEGER
 from qldsl.model.rows import marked
+from qldsl.support import limits
 from qldsl.syntax import statements as st
 
 Edge = tuple[int, int, float | None]
 """From, to, and what it pays; None is the plain reward."""
+_SIGNS = ("cost", -1), ("reward", 1)
 
 
 def read(given: Given, sheet: Sheet, records: Records | None) -> list[st.Statement]:
     if records is None:
-        rows = _without_size(untitled(sheet))
-        has_header = _is_header(sheet, rows)
-        records = Records(sheet, rows[0] if has_header else None, rows[has_header:])
+        records = _without_size(untitled(sheet))
+        records = records.under_header() if _has_header(records) else records
     columns = _columns(records, is_asked=given.kind == "edges")
     records = records.checked(columns)
-    rows = records.rows
-    if not rows:
+    if not (count := len(records.rows)):
         raise Misread("there are no edges", "give a row for each, such as `hall,garden,4`")
-    rooms.check_door_count(len(rows) * (1 + given.both_ways))
+    rooms.check_door_count(count * (1 + given.both_ways))
     sources, targets = ([*map(without_point, records.names(columns[role]))] for role in ("state", "next_state"))
-    rewards: Sequence[float | None] = [None] * len(rows)
-    for role, sign in (("reward", 1), ("cost", -1)):
-        if role in columns:
-            rewards = [sign * number + 0.0 for number in records.numbers(columns[role])]
-    for row, source, target, reward in zip(rows, sources, targets, rewards):
-        if not (source and target) or (reward is not None and math.isnan(reward)):
-            raise Misread("this edge has an empty cell", "fill it in, or remove the row", row.span)
-        rooms.check_reward(reward or 0.0, "this edge", row.span)
+    paid = next((sign * records.numbers(columns[role]) + 0.0 for role, sign in _SIGNS if role in columns), None)
+    is_faulty = np.zeros(count, bool) if paid is None else ~(np.abs(paid) <= limits.REWARD)
+    is_faulty[[names.index("") for names in (sources, targets) if "" in names]] = True
+    for row in np.flatnonzero(is_faulty)[:1]:
+        if paid is not None and not np.isnan(paid[row]):
+            rooms.check_reward(paid[row], "this edge", records.row(row).span)
+        raise Misread("this edge has an empty cell", "fill it in, or remove the row", records.row(row).span)
+    rewards = [None] * count if paid is None else paid.tolist()
     names = list(dict.fromkeys(chain.from_iterable(zip(sources, targets))))
     if all(map(PLAIN_INTEGER.fullmatch, names)):
         names.sort(key=int)
     room = {name: index for index, name in enumerate(names)}
     edges: list[Edge] = [(room[a], room[b], reward) for a, b, reward in zip(sources, targets, rewards)]
     is_sure = marked(len(names), np.array([room[name] for name in [*sources, given.goal] if name in room]))
-    check_spellings(names, is_sure, lambda state: rows[targets.index(names[state])].span)
+    check_spellings(names, is_sure, lambda state: records.row(targets.index(names[state])).span)
     back = [(b, a, reward) for a, b, reward in edges] if given.both_ways else []
     may_have_goal = given.goal is not None or given.named is not None
     return door_statements(names, [*edges, *back], are_costs="cost" in columns and may_have_goal)
@@ -64,30 +63,30 @@ def door_statements(names: Sequence[str], edges: Iterable[Edge], are_costs: bool
     return statements
 
 
-def _without_size(rows: list[Row]) -> list[Row]:
+def _without_size(records: Records) -> Records:
     """A first line may count the nodes and the edges."""
-    first, *edges = rows
-    if first.cells[1 : first.extent] != [str(len(edges))] or not first.cells[0].isdecimal() or not edges:
-        return rows
-    if edges[0].extent > 2:
+    first, edges = records.first, records._replace(rows=records.rows[1:])
+    if first.cells[1 : first.extent] != [str(count := len(edges.rows))] or not first.cells[0].isdecimal() or not count:
+        return records
+    if edges.first.extent > 2:
         return edges
-    if first.cells[0] == str(len({cell for row in edges for cell in row.cells[:2]})):
+    if first.cells[0] == str(len({cell for row in range(count) for cell in edges.row(row).cells[:2]})):
         hint = "remove it; or if it is an edge, put the headings `from` and `to` above it"
         raise Misread("this line may count the nodes and edges, or be an edge", hint, first.span)
-    return rows
+    return records
 
 
-def _is_header(sheet: Sheet, rows: list[Row]) -> bool:
+def _has_header(records: Records) -> bool:
     """Headings are words, which no edge leads from or to, or which stand above numbers."""
-    first = [cell for cell in rows[0].cells if cell]
-    if len(rows) < 2 or not all(map(sheet.is_word, first)):
+    sheet, below = records.sheet, records._replace(rows=records.rows[1:])
+    first = [cell for cell in records.first.cells if cell]
+    if not len(below.rows) or not all(map(sheet.is_word, first)):
         return False
-    above_numbers = any(map(sheet.is_number, rows[1].cells[2:]))
-    return above_numbers or {*first[:2]}.isdisjoint(cell for row in rows[1:] for cell in row.cells)
+    return any(map(sheet.is_number, below.first.cells[2:])) or not any(map(below.holds, first[:2]))
 
 
 def _columns(records: Records, is_asked: bool) -> dict[str, int]:
-    first = records.header or records.rows[0]
+    first = records.first
     names = first.cells[: first.extent]
     found = headings.roles(names) if records.header else {}
     columns = {role: column for role, column in found.items() if role in ("state", "next_state", "reward", "cost")}

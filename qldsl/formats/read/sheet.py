@@ -4,12 +4,18 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from array import array
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import filterfalse
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from qldsl.formats.read.brackets import bracketed_rows
 from qldsl.formats.read.reading import Misread, Offsets
+from qldsl.model.rows import Floats, Ints
 from qldsl.support import prices
 from qldsl.support.budget import spend
 from qldsl.support.words import normal
@@ -20,6 +26,8 @@ _EMPTY = {"", "-", "–", "—", "·", "na", "n/a", "#n/a", "nan", "null", "none
 _FIGURE = re.compile(r"[-+]?(\d[\d.,]{0,400}|[.,]\d{1,400})(e[-+]?\d{1,4})?")
 _ONE_FIGURE = re.compile(r"[^.,?]*(([.,])\d{3}(\2\d{3})*)?([.,][^.,]*)?")
 _PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
+_UNMISTAKABLE = re.compile(r"(?!-?[1-9][0-9]{0,2}\.[0-9]{3}$)-?[0-9]{1,20}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?")
+"""Python reads these as everyone does, which it may not 1.000."""
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _WHOLE = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?e\+0\d")
 _FLOAT = re.compile(r"-?(\d{1,15}\.0+|\d\.\d+[eE]\+0\d)")
@@ -56,26 +64,61 @@ class Row(NamedTuple):
 
 
 class Sheet:
+    """Its cells stand end to end, so that a million rows can be read by column, and need never be objects."""
+
     def __init__(self, text: str, separator: str = "") -> None:
         spend(prices.SPLIT_CHARACTER * len(text))
-        if not separator and (found := bracketed_rows(text)) is not None:
-            self.separator, self.rows = ",", [Row(cells, text[start:end], start) for cells, (start, end) in found]
-        else:
-            self.separator = separator or max(_SEPARATORS, key=lambda each: _score(text[:_SAMPLE], each))
-            self.rows = [row for row in _rows(text, self.separator) if not _NO_ROW.fullmatch(row.text)]
-        self._figures = {cell: _figure(cell) for cell in {"", *chain.from_iterable(row.cells for row in self.rows)}}
-        self._decimal_marks = {_decimal_mark(figure) for figure in self._figures.values() if figure} - {""}
+        found = None if separator else bracketed_rows(text)
+        if found is None:
+            separator = separator or max(_SEPARATORS, key=lambda each: _score(text[:_SAMPLE], each))
+        self.text, self.separator = text.replace("\t", " ") if separator == " " else text, separator or ","
+        cells: list[str] = []
+        bounds = array("i")
+        for own, span in _split(self.text, separator) if found is None else found:
+            bounds.append(len(cells))
+            bounds.extend(span)
+            cells += own
+        self._cells = [*map(str.strip, cells)]
+        self._firsts, self.offsets, self._ends = np.reshape(bounds, (-1, 3)).T
+        self.widths = np.diff(self._firsts, append=len(cells))
+        self._figure = cache(_figure)
         self._numbers: dict[str, float] = {}
 
+    def row(self, index: int) -> Row:
+        first, offset = int(self._firsts[index]), int(self.offsets[index])
+        return Row(self._cells[first : first + self.widths[index]], self.text[offset : self._ends[index]], offset)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [*map(self.row, range(len(self.widths)))]
+
+    @cached_property
+    def extents(self) -> Ints:
+        """Each row's."""
+        filled = np.flatnonzero(self._table.astype(bool))
+        lasts = np.append(-1, filled)[filled.searchsorted(self._firsts + self.widths)]
+        return np.maximum(lasts + 1 - self._firsts, 0)
+
+    @cached_property
+    def _table(self) -> NDArray[np.object_]:
+        return np.fromiter(self._cells, object, len(self._cells))
+
+    def column(self, column: int, rows: Ints) -> list[str]:
+        """In rows that all have it."""
+        return self._table[self._firsts[rows] + column].tolist()
+
+    def rows_with(self, cell: str) -> Ints:
+        return np.unique(self._firsts.searchsorted(np.flatnonzero(self._table == np.array(cell, object)), "right") - 1)
+
     def is_number(self, cell: str) -> bool:
-        return bool(self._figures[cell])
+        return bool(self._figure(cell))
 
     def is_word(self, cell: str) -> bool:
-        return self._figures[cell] is None
+        return self._figure(cell) is None
 
     def name(self, cell: str) -> str:
         """A label. A room's number stays one when a sheet writes it as it does rewards, such as 1.0 or 1E+00."""
-        figure = (self._figures[cell] or "").replace(",", ".")
+        figure = (self._figure(cell) or "").replace(",", ".")
         return str(int(float(figure))) if _WHOLE.fullmatch(figure) and float(figure).is_integer() else label(cell)
 
     def numbers(self, row: Row, columns: Iterable[int]) -> list[float]:
@@ -83,7 +126,13 @@ class Sheet:
         known, cells = self._numbers, row.cells
         return [known[cells[c]] if cells[c] in known else self.number(cells[c], [row]) for c in columns]
 
-    def number(self, cell: str, rows: Sequence[Row]) -> float:
+    def column_numbers(self, column: int, rows: Ints) -> Floats:
+        cells = self.column(column, rows)
+        unusual = filterfalse(_UNMISTAKABLE.fullmatch, dict.fromkeys(cells))
+        known = {cell: self.number(cell, map(self.row, rows)) for cell in unusual}
+        return np.fromiter(map(float, map(known.get, cells, cells) if known else cells), float, len(cells))
+
+    def number(self, cell: str, rows: Iterable[Row]) -> float:
         """The number in a cell of one of these rows."""
         try:
             return self._numbers.setdefault(cell, self._number(cell))
@@ -92,7 +141,7 @@ class Sheet:
             raise Misread(error.message, error.hint, row.at(row.cells.index(cell))) from None
 
     def _number(self, cell: str) -> float:
-        figure = self._figures[cell]
+        figure = self._figure(cell)
         if figure == "":
             return math.nan
         if figure is not None:
@@ -108,13 +157,24 @@ class Sheet:
 
     def _likely_mark(self, figure: str) -> str:
         """For a figure that does not show its decimal mark, such as 1,000: the one that the rest of the file uses."""
+        if "." not in figure and "," not in figure:
+            return "."
         if len(self._decimal_marks) == 1:
             return next(iter(self._decimal_marks))
-        if "," not in figure and (self.separator != ";" or "." not in figure):
+        if "," not in figure and self.separator != ";":
             return "."
         thousands, decimal = re.sub("[.,]", "", figure), figure.replace(",", ".") + "0"
         message = f"`{figure}` may have a decimal mark, or a mark between thousands"
         raise Misread(message, f"write {thousands} or {decimal}")
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """Those that any figure proves. Once a point is proved, only a comma or a second point can add to that."""
+        marks: set[str] = set()
+        for cell in self._cells:
+            if ("," in cell or ("." in cell and ("." not in marks or cell.count(".") > 1))) and len(marks) < 2:
+                marks |= {_decimal_mark(self._figure(cell) or "")} - {""}
+        return marks
 
 
 def is_figure(cell: str) -> bool:
@@ -132,29 +192,29 @@ def without_point(name: str) -> str:
     return str(int(float(name))) if "." in name and _FLOAT.fullmatch(name) and float(name).is_integer() else name
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    if separator == " ":
-        text = text.replace("\t", " ")
+def _split(text: str, separator: str) -> Iterator[tuple[list[str], Offsets]]:
+    """Each row's cells, and where it stands."""
     stream = io.StringIO(text.replace("\u00a0", " ").replace("“", '"').replace("”", '"'))
-    start = 0
+    start, may_have_rules = 0, "---" in text
     try:
         for cells in csv.reader(stream, delimiter=separator, skipinitialspace=True):
-            if separator == " ":
-                cells = [cell for cell in cells if cell]
             end = stream.tell()
-            yield Row([*map(str.strip, cells)], text[start:end], start)
+            if separator == " ":
+                cells = [*filter(None, cells)]
+            if (len(cells) > 1 and not may_have_rules) or not _NO_ROW.fullmatch(text, start, end):
+                yield cells, (start, end)
             start = end
     except csv.Error:
-        raise Misread(
-            "this row cannot be read as CSV", "look for a quote that is never closed", (start, start)
-        ) from None
+        hint = "look for a quote that is never closed"
+        raise Misread("this row cannot be read as CSV", hint, (start, start)) from None
 
 
 def _score(sample: str, separator: str) -> int:
     """The right separator sets the most numbers free."""
     if separator not in sample:
         return -1
-    return sum(bool(_figure(cell)) for row in _rows(sample, separator) for cell in row.cells)
+    rows = _split(sample.replace("\t", " ") if separator == " " else sample, separator)
+    return sum(bool(_figure(cell.strip())) for cells, _ in rows for cell in cells)
 
 
 def _figure(cell: str) -> str | None:

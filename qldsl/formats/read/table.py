@@ -7,6 +7,7 @@ from qldsl.formats.read import block_maze, edges, headings, legend, matrix_csv, 
 from qldsl.formats.read.matrix_csv import Doubt
 from qldsl.formats.read.process import Process
 from qldsl.formats.read.reading import KINDS, WHAT_IS_READ, Given, Misread, unknown_format
+from qldsl.formats.read.records import headed
 from qldsl.formats.read.roles import described, grid_statements
 from qldsl.formats.read.sheet import Sheet
 from qldsl.syntax import statements as st
@@ -20,7 +21,7 @@ def read(given: Given) -> tuple[str, list[st.Statement] | Process]:
     if kind in ("grid", "rewards"):
         return kind, _grid(given)
     sheet = Sheet(given.text, given.separator)
-    records = None if kind == "matrix" else transitions_csv.headed(sheet)
+    records = None if kind == "matrix" else headed(sheet)
     has_actions = bool(records and records.header and "action" in headings.roles(records.header.cells))
     if kind in ("transitions", "log") or (has_actions and not kind):
         process = transitions_csv.read(sheet, records, kind)
