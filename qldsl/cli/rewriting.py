@@ -9,7 +9,7 @@ from qldsl.compiler.compile import Overrides
 from qldsl.formats.read.foreign import ForeignFile
 from qldsl.formats.read.merging import without_role
 from qldsl.formats.read.rooms import CONTINUING, start
-from qldsl.formats.read.transitions import model_statements
+from qldsl.formats.write.to_statements import model_statements, spelt_out
 from qldsl.model.model import Model
 from qldsl.model.rows import Ints
 from qldsl.source.files import Files
@@ -28,9 +28,9 @@ def rewrite(data: bytes, path: Path, overrides: Overrides, files: Files) -> str:
         raise UsageError(f"{path} is a world already; to write it for another tool, use `qldsl export`")
     content, discount = file.read(), overrides.discount
     if isinstance(content, list):
-        statements = content
+        statements = [part for statement in content for part in spelt_out(statement)]
         if overrides.start is not None or overrides.goal is not None:
-            statements = _with_ends(content, from_statements(content, file.source, "", overrides).model, overrides)
+            statements = _with_ends(statements, from_statements(content, file.source, "", overrides).model, overrides)
     else:
         model = from_process(content, file.source, "", overrides).model
         statements, discount = model_statements(model), content.discount if discount is None else discount

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+import networkx as nx
 import numpy as np
 
 from qldsl.formats.read import headings, rooms
@@ -57,7 +58,10 @@ def door_statements(names: Sequence[str], edges: Iterable[Edge], are_costs: bool
         before = doors.setdefault((source, target), reward)
         if reward is not None and (before is None or reward > before):
             doors[source, target] = reward
-    statements = [rooms.declared(names), *rooms.doors(names, doors)]
+    graph = nx.DiGraph()
+    graph.add_nodes_from(names)
+    graph.add_weighted_edges_from(((names[a], names[b], reward) for (a, b), reward in doors.items()), "reward")
+    statements: list[st.Statement] = [rooms.declared(names), st.Doors(graph)]
     if are_costs and any(reward is not None and reward >= 0 for reward in doors.values()):
         statements.append(st.Discount(st.Expression.of(1)))
     return statements

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count
+from operator import eq
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from qldsl.formats.read.spellings import check_spellings, folded
 from qldsl.model.layers import Layers
 from qldsl.model.layout import MOVES, STAY, Grid, Layout, RoomNames
 from qldsl.model.model import FIRST_DOOR, Model, PlainReward
-from qldsl.model.rows import Floats, Ints, Mask, marked, offsets, sums
+from qldsl.model.rows import Floats, Ints, Mask, marked, offsets, runs, sums
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.errors import UsageError
@@ -28,8 +30,21 @@ Named = str | Sequence[str] | None
 """States: an option's text, or a list of names."""
 
 
+class Numbered(Sequence[str]):
+    """The names 0, 1, 2 and so on, which need never be spelt out."""
+
+    def __init__(self, size: int) -> None:
+        self._numbers = range(size)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        return [*map(str, self._numbers[index])] if isinstance(index, slice) else str(self._numbers[index])
+
+
 class Process(NamedTuple):
-    states: list[str]
+    states: Sequence[str]
     actions: list[str]
     state: Ints
     action: Ints
@@ -52,6 +67,8 @@ class Process(NamedTuple):
     """The names come from the rows, so one may be misspelt."""
 
     def take(self, rows: Ints | Mask) -> "Process":
+        if rows.dtype == bool and rows.all():
+            return self
         names = "state", "action", "chance", "next_state", "reward", "done", "offset"
         return self._replace(**{name: column[rows] for name in names if (column := getattr(self, name)) is not None})
 
@@ -68,7 +85,7 @@ def model_of(process: Process, title: str, discount: float | None, start: Named,
     named = None if goal is None else marked(places.count, _find(places, goal, "a goal"))
     starts = process.starts if start is None else _find(places, start, "a start")
     is_log, process = process.chance is None, _by_pair(process)
-    acts = marked(places.count, process.state)
+    acts = _having_rows(process)
     if process.is_typed:
         is_sure = acts if named is None else acts | named
         check_spellings(
@@ -91,9 +108,9 @@ def model_of(process: Process, title: str, discount: float | None, start: Named,
 
 
 def check_size(states: int, outcomes: int) -> None:
-    for count, what, limit in ((states, "states", limits.STATES), (outcomes, "outcomes", limits.OUTCOMES)):
-        if count > limit:
-            raise Misread(f"this makes {count:,} {what}, past the limit of {limit:,}", "make the world smaller")
+    for size, what, limit in ((states, "states", limits.STATES), (outcomes, "outcomes", limits.OUTCOMES)):
+        if size > limit:
+            raise Misread(f"this makes {size:,} {what}, past the limit of {limit:,}", "make the world smaller")
     if not outcomes:
         raise Misread("there are no transitions", "give rows of state, action, chance, next state and reward")
     spend(prices.ARRAY_ENTRY * (states + outcomes))
@@ -107,9 +124,9 @@ def likely_goals(way_in: Floats) -> Mask:
     return (way_in > 0) | ((way_in == way_in.max()) & (way_in > -np.inf))
 
 
-def _rooms(names: list[str]) -> RoomNames:
+def _rooms(names: Sequence[str]) -> RoomNames:
     places = RoomNames()
-    if names[-1] == str(len(names) - 1) and names == [*map(str, range(len(names)))]:
+    if isinstance(names, Numbered) or all(map(eq, names, map(str, count()))):
         places.add_range(range(len(names)))
     else:
         for name in names:
@@ -139,24 +156,49 @@ def _spread(text: str) -> list[str]:
 
 def _by_pair(process: Process) -> Process:
     """The rows by state and then by pair, as first written. Each has a chance above 0, and a pair's sum to 1."""
-    for row in np.flatnonzero(~(np.abs(process.reward) <= limits.REWARD))[:1]:
+    if not -limits.REWARD <= process.reward.min(initial=0) <= process.reward.max(initial=0) <= limits.REWARD:
+        row = int((np.abs(process.reward) <= limits.REWARD).argmin())
         rooms.check_reward(process.reward[row], process.pair_name(row), process.span(row))
-    key = process.state.astype(np.int64) * len(process.actions) + process.action
+    # A pair's rows mostly stand together, so stretches of them are sorted, and not each row.
+    starts = _stretches(process)
+    sizes, state = np.diff(starts, append=len(process.state)), process.state[starts].astype(np.int64)
+    key = state * len(process.actions) + process.action[starts]
     _, first, pair = np.unique(key, return_index=True, return_inverse=True)
-    if process.chance is None:
-        chance = _counts(process, pair)
-        total = sums(pair, chance)
-    else:
-        chance, total = process.chance, sums(pair, process.chance)
-        for row in np.flatnonzero(~((chance >= 0) & (chance <= 1 + ROUNDING)))[:1]:
-            message = f"{process.pair_name(row)} has a chance of {figure(chance[row])}"
-            raise Misread(message, "a chance is from 0 to 1", process.span(row))
-        for row in np.sort(first[np.abs(total - 1) > ROUNDING])[:1]:
-            message = f"the chances of {process.pair_name(row)} sum to {figure(total[pair[row]], 12)}, not 1"
-            raise Misread(message, "give each of its outcomes once, with enough digits", process.span(row))
-    rows = np.flatnonzero(chance)
-    order = np.argsort(process.state[rows].astype(np.int64) * len(pair) + first[pair[rows]], kind="stable")
-    return process._replace(chance=chance / total[pair]).take(rows[order])
+    chance = _counts(process, pair.repeat(sizes)) if process.chance is None else process.chance
+    total = sums(pair, np.add.reduceat(chance, starts))
+    if process.chance is not None:
+        _check_chances(process, chance, starts[first], total)
+    process, rank = process._replace(chance=chance / total[pair].repeat(sizes)), state * len(pair) + first[pair]
+    if (rank[1:] >= rank[:-1]).all():
+        return process.take(chance != 0)
+    order = np.argsort(rank, kind="stable")
+    rows = runs(starts[order], sizes[order])
+    return process.take(rows[chance[rows] != 0])
+
+
+def _stretches(process: Process) -> Ints:
+    """The rows whose state or action is not that of the row before."""
+    state, action, is_new = process.state, process.action, np.ones(len(process.state), bool)
+    is_new[1:] = (state[1:] != state[:-1]) | (action[1:] != action[:-1])
+    return np.flatnonzero(is_new)
+
+
+def _check_chances(process: Process, chance: Floats, first_rows: Ints, totals: Floats) -> None:
+    """The last two are for each pair."""
+    for row in np.flatnonzero(~((chance >= 0) & (chance <= 1 + ROUNDING)))[:1]:
+        raise impossible_chance(process.pair_name(row), chance[row], process.span(row))
+    if len(wrong := np.flatnonzero(np.abs(totals - 1) > ROUNDING)):
+        pair = wrong[first_rows[wrong].argmin()]
+        raise wrong_sum(process.pair_name(first_rows[pair]), totals[pair], process.span(first_rows[pair]))
+
+
+def impossible_chance(pair: str, chance: float, span: Offsets = WHOLE) -> Misread:
+    return Misread(f"{pair} has a chance of {figure(chance)}", "a chance is from 0 to 1", span)
+
+
+def wrong_sum(pair: str, total: float, span: Offsets = WHOLE) -> Misread:
+    message = f"the chances of {pair} sum to {figure(total, 12)}, not 1"
+    return Misread(message, "give each of its outcomes once, with enough digits", span)
 
 
 def _counts(log: Process, pair: Ints) -> Floats:
@@ -164,8 +206,13 @@ def _counts(log: Process, pair: Ints) -> Floats:
     landing = (pair.astype(np.int64) * len(log.states) + log.next_state) * 2 + (0 if log.done is None else log.done)
     rewards, reward = np.unique(log.reward, return_inverse=True)
     key = np.unique(landing, return_inverse=True)[1].astype(np.int64) * len(rewards) + reward
-    _, first, count = np.unique(key, return_index=True, return_counts=True)
-    return sums(first, count.astype(float), len(pair))
+    _, first, seen = np.unique(key, return_index=True, return_counts=True)
+    return sums(first, seen.astype(float), len(pair))
+
+
+def _having_rows(process: Process) -> Mask:
+    """Over states, once the rows are in order."""
+    return np.diff(process.state.searchsorted(np.arange(len(process.states) + 1, dtype=process.state.dtype))) > 0
 
 
 def _best_ways_in(process: Process, rows: Mask) -> Floats:
@@ -208,37 +255,34 @@ def _model(
     process: Process, title: str, places: RoomNames, ends: Mask, goals: Mask, starts: Ints, discount: float | None
 ) -> Model:
     size, actions = places.count, process.actions
-    is_live, is_ending = ~ends[process.state], ends[process.next_state]
     if discount is None:  # the language's default
+        is_live, is_ending = ~ends[process.state], ends[process.next_state]
         discount = 1.0 if (is_live & is_ending).any() and (process.reward[is_live & ~is_ending] < 0).all() else 0.9
-    doors_only = actions == process.states and bool((process.action == process.next_state)[is_live].all())
+    doors_only = len(actions) == size and actions == [*process.states]
+    doors_only = doors_only and bool(((process.action == process.next_state) | ends[process.state]).all())
     first_action = FIRST_DOOR + (0 if doors_only else size)
+    firsts = _stretches(process)
+    state, action, sizes = process.state[firsts], process.action[firsts], np.diff(firsts, append=len(process.state))
 
     # Every state needs a pair. An end shows the first actions. A state that a log never leaves stays, at its worst.
-    rowless = ~marked(size, process.state)
-    used = (first_action + np.flatnonzero(np.bincount(process.action, minlength=1))[:_SHOWN_AT_ENDS]).tolist()
+    rowless = np.flatnonzero(~_having_rows(process))
+    used = (first_action + np.flatnonzero(np.bincount(action, minlength=1))[:_SHOWN_AT_ENDS]).tolist()
     shown = used if used and not doors_only else [STAY]
-    idle, stuck = np.flatnonzero(rowless & ends).repeat(len(shown)), np.flatnonzero(rowless & ~ends)
     stay = first_action + actions.index(MOVES[STAY]) if MOVES[STAY] in actions else STAY
-    state = np.concatenate([process.state, idle, stuck], dtype=np.int32)
-    order = np.argsort(state, kind="stable")
+    added = rowless.repeat(np.where(ends[rowless], len(shown), 1))
+    added_action = np.full(len(added), stay)
+    added_action[ends[added]] = np.resize(shown, np.count_nonzero(ends[added]))
+    pair_at, row_at = state.searchsorted(added), process.state.searchsorted(added.astype(process.state.dtype))
 
-    def joined(kind: type, *parts: Any) -> NDArray[Any]:
-        return np.concatenate(parts).astype(kind, copy=False)[order]
+    def joined(kind: type, own: Any, at: Ints, more: Any) -> NDArray[Any]:
+        return np.insert(np.asarray(own, kind), at, more) if len(at) else np.ascontiguousarray(own, kind)
 
-    worst = process.reward.min(initial=0.0)
-    action = joined(np.int32, process.action + first_action, np.resize(shown, len(idle)), np.full(len(stuck), stay))
-    next_state = joined(np.int32, process.next_state, idle, stuck)
-    chance = joined(float, process.chance, np.ones(len(idle) + len(stuck)))
-    reward = joined(float, process.reward, np.zeros(len(idle)), np.full(len(stuck), worst))
-    state = state[order]
-    firsts = np.flatnonzero(np.diff(state, prepend=-1) | np.diff(action, prepend=-1))
-    plain = PlainReward(0.0 if (reward > 0).any() else -1.0, "step")
+    reward = joined(float, process.reward, row_at, np.where(ends[added], 0.0, process.reward.min(initial=0.0)))
     return Model(
-        first_pair=offsets(np.bincount(state[firsts])),
-        first_outcome=np.append(firsts, len(state)).astype(np.int32),
-        next_state=next_state,
-        chance=chance,
+        first_pair=offsets(np.bincount(np.append(state, added))),
+        first_outcome=offsets(joined(np.int32, sizes, pair_at, 1)),
+        next_state=joined(np.int32, process.next_state, row_at, added),
+        chance=joined(float, process.chance, row_at, 1.0),
         reward=reward,
         ends=ends,
         discount=discount,
@@ -247,11 +291,11 @@ def _model(
         layers=Layers(),
         state_place=np.arange(size, dtype=np.int32),
         state_layer=np.zeros(size, np.int32),
-        pair_action=action[firsts],
+        pair_action=joined(np.int32, action + first_action, pair_at, added_action),
         action_names=[] if doors_only else actions,
         general_moves=(),
         doors_only=doors_only,
         goals=goals,
         starts=starts.astype(np.int32),
-        plain=plain,
+        plain=PlainReward(0.0 if reward.max() > 0 else -1.0, "step"),
     )

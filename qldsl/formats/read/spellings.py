@@ -27,7 +27,7 @@ def check_spellings(names: Sequence[str], is_sure: Mask, locate: Callable[[int],
     """`is_sure` marks the states that have a way out, or that the user named as goals."""
     if is_sure.all():
         return
-    if (keys := folded(names)) == names:
+    if (keys := folded(names)) == [*names]:
         return
     doubtful = {keys[state]: state for state in np.flatnonzero(~is_sure).tolist()}
     for other, key in enumerate(keys):

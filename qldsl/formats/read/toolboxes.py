@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from qldsl.formats.read.objects import distinct_names
-from qldsl.formats.read.process import Process, check_size, likely_goals
+from qldsl.formats.read.process import Numbered, Process, check_size, likely_goals
 from qldsl.formats.read.reading import Misread
 from qldsl.model.rows import Floats, Ints, marked
 from qldsl.support.errors import UsageError
@@ -43,8 +43,9 @@ def from_entries(
         used, action = np.unique(action, return_inverse=True)
         actions = used.tolist()
     pair, landing, chance = _every_row(entries, state)
-    columns = state[pair], action[pair].astype(np.int32), chance, landing, reward.ravel()[pair]
-    process = Process(_names(states, n_states, "state"), _names(actions, len(actions), "action"), *columns)
+    pair = pair.astype(np.intp)  # or each look-up would convert it
+    columns = state[pair], action.astype(np.int32)[pair], chance, landing, reward.ravel()[pair]
+    process = Process(_names(states, n_states, "state"), distinct_names(actions, "action"), *columns)
     return _with_ends(process, is_expected=True)
 
 
@@ -78,7 +79,7 @@ def from_matrices(P: Any, R: Any, convention: str | None, states: Names, actions
             raise Misread(f"R has the shape {R.shape}, and P needs {shapes}")
         is_expected = R.ndim < 3
         reward = R[((state, action, landing) if is_by_state or is_expected else (action, state, landing))[: R.ndim]]
-    names = _names(states, n_states, "state"), _names(actions, n_actions, "action")
+    names = _names(states, n_states, "state"), [*_names(actions, n_actions, "action")]
     return _with_ends(Process(*names, state, action, chance, landing, reward), is_expected)
 
 
@@ -101,6 +102,8 @@ def _with_ends(process: Process, is_expected: bool) -> Process:
     process = process.take(process.reward != -np.inf)
     matters = (process.state != process.next_state) | (process.reward != 0)
     ends = ~marked(len(process.states), process.state[matters])
+    if not ends.any():
+        return process._replace(ends=ends, goals=ends.copy())
     kept = ~ends[process.state] | (process.chance != 0)  # an end's rows may also be empty
     process, matters = process.take(kept), matters[kept]
     if not is_expected:
@@ -125,18 +128,21 @@ def _floats(given: Any, name: str) -> Floats:
 
 def _entries(matrix: Any) -> Entries:
     if hasattr(matrix, "tocoo"):
-        stored = matrix.tocoo()
-        rows, columns, values = (each[stored.data != 0] for each in (stored.row, stored.col, stored.data))
+        stored = matrix.tocoo(copy=False)
+        rows, columns, values = stored.row, stored.col, stored.data
+        if not values.all():
+            rows, columns, values = (each[stored.data != 0] for each in (rows, columns, values))
     else:
         rows, columns = np.nonzero(matrix)
         values = matrix[rows, columns]
-    return rows.astype(np.int32), columns.astype(np.int32), values.astype(float)
+    return rows.astype(np.int32, copy=False), columns.astype(np.int32), values.astype(float)
 
 
 def _every_row(entries: Entries, state: Ints) -> Entries:
     """An empty row gets a chance of 0 to stay in its state, so that its sum is checked too."""
     rows, columns, values = entries
-    empty = np.flatnonzero(~marked(len(state), rows)).astype(np.int32)
+    if not len(empty := np.flatnonzero(~marked(len(state), rows)).astype(np.int32)):
+        return entries
     return np.append(rows, empty), np.append(columns, state[empty]), np.append(values, np.zeros(len(empty)))
 
 
@@ -153,7 +159,7 @@ def _indices(given: Any, name: str, size: int, stop: int) -> Ints:
     return indices.astype(np.int32)
 
 
-def _names(given: Names, size: int, what: str) -> list[str]:
+def _names(given: Names, size: int, what: str) -> Sequence[str]:
     if given is not None and len(given) != size:
         raise Misread(f"there are {counted(len(given), 'name')} for {counted(size, what)}")
-    return [*map(str, range(size))] if given is None else distinct_names(given, what)
+    return Numbered(size) if given is None else distinct_names(given, what)
