@@ -11,11 +11,11 @@ from qldsl.api import options
 from qldsl.api.loading import from_process, from_statements, no_door
 from qldsl.api.world import World
 from qldsl.formats.read import environments, objects, simulators, steps, toolboxes
+from qldsl.formats.read.cells import without_point
 from qldsl.formats.read.foreign import reported
 from qldsl.formats.read.graphs import Attributes, graph_statements
 from qldsl.formats.read.matrix import matrix_statements
 from qldsl.formats.read.process import Process
-from qldsl.formats.read.sheet import without_point
 from qldsl.source.diagnostics import Problems, Source
 from qldsl.support import limits
 from qldsl.support.errors import UsageError

@@ -20,7 +20,8 @@ from qldsl.support.words import listed
 from qldsl.syntax import statements as st
 
 if TYPE_CHECKING:
-    from qldsl.formats.read.process import Named, Process
+    from qldsl.formats.read.process import Process
+    from qldsl.formats.read.process_model import Named
 
 Params = Mapping[str, float | str] | None
 
@@ -147,7 +148,7 @@ def _model(
     process: "Process", source: Source, title: str, start: "Named", goal: "Named", overrides: Overrides
 ) -> Model:
     from qldsl.formats.read.foreign import reported
-    from qldsl.formats.read.process import model_of
+    from qldsl.formats.read.process_model import model_of
 
     start, goal = (own if text is None else text for text, own in ((overrides.start, start), (overrides.goal, goal)))
     return reported(partial(model_of, process, title, overrides.discount, start, goal), Problems(source))

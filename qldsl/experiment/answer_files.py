@@ -16,8 +16,9 @@ from qldsl.formats.read.answer_csv import Labelled, read_answer, split_columns, 
 from qldsl.formats.read.answer_list import Listing, read_bare, read_labelled
 from qldsl.formats.read.answer_map import read_map, read_number_grid
 from qldsl.formats.read.answer_words import spellings
+from qldsl.formats.read.cells import is_figure
 from qldsl.formats.read.reading import WHOLE, Misread
-from qldsl.formats.read.sheet import Sheet, is_figure
+from qldsl.formats.read.sheet import Sheet
 from qldsl.report import FORMAT_VERSION
 from qldsl.source.diagnostics import Source, WorldError
 from qldsl.source.files import Files, Unreadable, decode

@@ -6,6 +6,7 @@ import shlex
 import sys
 import zipfile
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -223,10 +224,10 @@ def test_each_number_is_paid_on_entering_its_cell(tmp_path, origin):
         "numStates 2\nnumActions 1\nend 1\ntransition 0 0 1 3 1\nmdptype episodic\ndiscount 0.9\n",
         "discount: 0.95\nvalues: reward\nstates: 2\nactions: go\nT: go\n0 1\n0 1\nR: * : * : * : * 1\n",
         "mdp\nmodule m\n  s : [0..1];\n  [] s=0 -> (s'=1);\nendmodule\n",
-        "digraph {\n  a -> b;\n}\n",
+        "a -> b\nb -> c\n",
         '{"a": {"go": {"b": 1}}}',
         "<mdp><state/></mdp>",
-        b"MATLAB 5.0\0\xff\xfe",
+        b"OTHER 5.0\0\xff\xfe",
     ],
     ids=range(7),
 )
@@ -240,6 +241,32 @@ def test_an_unknown_format_is_told_what_is_read(tmp_path, content):
 )
 def test_what_only_resembles_a_table_is_told_what_is_read_too(tmp_path, text):
     assert "state,action,chance,next_state,reward" in refusal(tmp_path, "model", text).hint
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ('*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n*Arcs\n1 2 1\n2 3 4\n', "Pajek"),
+        ("\ufeff% roads\r\n*Network roads\r\n*vertices 2\r\n*edges\r\n1 2\r\n", "Pajek"),
+        ("\n".join(nx.generate_gml(nx.path_graph(3, nx.DiGraph))), "GML"),
+        ("\n".join(nx.generate_gexf(nx.path_graph(3))), "GEXF"),
+        ("digraph G {\n a -> b\n}\n", "Graphviz"),
+        ("digraph {\n  a -> b;\n}\n", "Graphviz"),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n", "Matrix Market"),
+        (b"MATLAB 5.0 MAT-file\0\xff", "MATLAB"),
+    ],
+)
+def test_a_known_format_that_is_not_read_is_named(tmp_path, content, name):
+    diagnostic = refusal(tmp_path, "network", content)
+    assert name in diagnostic.message and "in Python" in diagnostic.hint
+    assert "state,action,chance,next_state,reward" in diagnostic.hint
+
+
+def test_the_advice_for_a_pajek_network_works(tmp_path):
+    path = tmp_path / "roads.net"
+    path.write_text('*Vertices 3\n1 "a"\n2 "b"\n3 "c"\n*Arcs\n1 2 1\n2 3 4\n')
+    nx.write_graphml(nx.read_pajek(path), tmp_path / "graph.graphml")
+    assert qldsl.load(tmp_path / "graph.graphml", goal="c").solve().value("a") == -5
 
 
 def test_digits_between_spaces_may_be_edges(tmp_path):

@@ -7,6 +7,8 @@ import pytest
 
 from qldsl.render.picture import palette
 from qldsl.render.picture.numerals import cell_writer
+from qldsl.render.picture.routes import entrance
+from qldsl.render.picture.scene import Scene
 from tests.render.pictures import needs_layout, texts, without
 from tests.render.test_svg import elements, rgb
 from tests.support import gallery, world
@@ -68,6 +70,34 @@ def test_a_taken_item_loses_its_letter():
 def test_the_path_breaks_where_the_agent_is_carried_off(way, expected):
     found = world(f"grid 5x1; obstacle (2,0); start (0,0); goal (4,0); {way}")
     assert trails(found.solve().render("svg"))[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "move", "landing", "portal"),
+    [
+        ("slip 0.6; portal (2,0) -> (1,0)", "right", "(1,0)", None),  # a slip, past a portal that no move can enter
+        ("slip 0.6; portal (1,0) -> (2,2)", "right", "(2,2)", "(1,0)"),
+        ("slip 0.6; portal (1,0) -> (1,1)", "right", "(1,1)", "(1,0)"),
+        ("slip 0.6; portal (2,1) -> (1,0)", "up", "(1,0)", None),
+        ("portal (2,1) -> (1,1); wall right of (1,1)", "right", "(1,1)", None),  # a bump
+        ("moves 8; portal (2,0) -> (1,1); obstacle (1,0)", "up-right", "(1,1)", None),
+        ("moves 8; portal (2,0) -> (1,1)", "up-right", "(1,1)", "(2,0)"),
+        ("wind up 1 in (1,1); portal (2,0) -> (0,2)", "right", "(0,2)", "(2,0)"),
+    ],
+)
+def test_a_step_is_drawn_through_a_portal_only_if_it_can_enter_it(rules, move, landing, portal):
+    report = world(f"grid 4x3; start (1,1); goal (3,2); {rules}").solve().report("svg")
+    model = report.model
+    pair = next(pair for pair in model.pairs(model.find("(1,1)")) if model.pair_name(pair) == move)
+    assert model.find(landing) in model.landings(pair)
+    assert entrance(Scene(report), pair, model.layout.find(landing)) == (portal and model.layout.find(portal))
+
+
+def test_every_number_on_a_heat_map_of_actions_is_in_its_key():
+    actions = "; ".join(f"action a-long-name-{n} needs y = {n} -> here reward 1" for n in range(15))
+    numbers = "var x = 0..14; var y = 0..14; start x = 0..14; start y = 0..14"
+    found = texts(world(f"{numbers}; {actions}").solve().render("svg"))
+    assert [text for text in found if "long" in text] == [f"{n + 1} a-long-name-{n}" for n in range(15)]
 
 
 def test_a_bitmap_breaks_its_path_too():

@@ -7,8 +7,9 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from qldsl.formats.read.cells import label
 from qldsl.formats.read.reading import Misread
-from qldsl.formats.read.sheet import Row, Sheet, label
+from qldsl.formats.read.sheet import Row, Sheet
 from qldsl.support.words import inert, listed
 
 _POLICY_HEADER = re.compile(r'^"?state"? *([,;\t]) *"?(best|action|policy)"? *(\1.*)?$', re.IGNORECASE | re.MULTILINE)

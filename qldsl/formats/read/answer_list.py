@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from qldsl.formats.read.sheet import Sheet, is_figure, label
+from qldsl.formats.read.cells import is_figure, label
+from qldsl.formats.read.sheet import Sheet
 
 _BETWEEN = re.compile(r"[ ]*(?:->|=>|[,;\t:=→|])[ ]*| +")
 _VALUES = re.compile(r"(?i)\W*(values?|[vu]\*?(\(s\))?|utilit(y|ies))\W*")

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qldsl.formats.read.answer_words import ALPHABETS, WORDS
+from qldsl.formats.read.cells import is_figure
 from qldsl.formats.read.reading import Misread
-from qldsl.formats.read.sheet import Sheet, is_figure
+from qldsl.formats.read.sheet import Sheet
 from qldsl.model.model import Model
 from qldsl.model.rows import Mask
 

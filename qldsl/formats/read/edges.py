@@ -7,9 +7,10 @@ import networkx as nx
 import numpy as np
 
 from qldsl.formats.read import headings, rooms
+from qldsl.formats.read.cells import without_point
 from qldsl.formats.read.reading import Given, Misread
 from qldsl.formats.read.records import Records, untitled
-from qldsl.formats.read.sheet import Sheet, without_point
+from qldsl.formats.read.sheet import Sheet
 from qldsl.formats.read.spellings import check_spellings
 from qldsl.model.layout import PLAIN_INTEGER
 from qldsl.model.rows import marked

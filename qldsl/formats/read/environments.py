@@ -8,7 +8,7 @@ import numpy as np
 from qldsl.formats.read.objects import distinct_names, name_of
 from qldsl.formats.read.process import Process, check_size
 from qldsl.formats.read.reading import Misread
-from qldsl.formats.read.steps import action_ranks
+from qldsl.formats.read.steps import indices_in, ordered_actions
 from qldsl.support.errors import UsageError
 
 _CHANGES = {"RewardWrapper": "rewards", "ActionWrapper": "actions", "ObservationWrapper": "observations"}
@@ -67,9 +67,9 @@ def from_table(env: Any) -> Process:
     listed = distinct_names(key for key, _ in _entries(env.P, "P"))
     if stray := {name for name, ends in zip(next_state, done) if not ends}.difference(listed):
         raise Misread(f"the table leads to the state `{min(stray)}`, and has no entry for it")
-    states, actions = list(dict.fromkeys([*listed, *next_state])), list(dict.fromkeys(action))
-    actions = [name for _, name in sorted(zip(action_ranks(actions, states), actions))]
-    indices = _indices(states, state), _indices(actions, action), np.array(chance), _indices(states, next_state)
+    states = list(dict.fromkeys([*listed, *next_state]))
+    actions = ordered_actions(action, states)
+    indices = indices_in(states, state), indices_in(actions, action), np.array(chance), indices_in(states, next_state)
     process = Process(states, actions, *indices, np.array(reward), np.array(done))
 
     chances = getattr(env, "initial_state_distrib", getattr(env, "isd", None))
@@ -80,11 +80,6 @@ def from_table(env: Any) -> Process:
     if isinstance(tiles, np.ndarray) and tiles.dtype == "S1" and tiles.size == len(states) and b"G" in tiles:
         process = process._replace(goals=tiles.ravel() == b"G")
     return process
-
-
-def _indices(names: list[str], column: tuple[str, ...]) -> Any:
-    index = {name: position for position, name in enumerate(names)}
-    return np.array([index[name] for name in column], np.int32)
 
 
 def _entries(table: Any, where: str) -> list[tuple[Any, Any]]:

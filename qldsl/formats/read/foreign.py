@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from qldsl.formats.read import detect
 from qldsl.formats.read.merging import merged
 from qldsl.formats.read.reading import KINDS, Given, Misread, unknown_format
+from qldsl.formats.read.unread import refuse_known
 from qldsl.source.diagnostics import Diagnostic, Problems, Source, Span, WorldError
 from qldsl.source.files import Files, Unreadable, decode
 from qldsl.syntax import statements as st
@@ -92,6 +93,7 @@ def _binary(data: bytes) -> tuple[detect.Format, str] | None:
     """The format of a file that is not text, and for a table, its CSV."""
     if detect.is_image(data):
         return detect.IMAGE, ""
+    refuse_known(data)
     if not data.startswith((b"\x93NUMPY", b"PK\3\4")):
         return None
     from qldsl.formats.read import binary

@@ -12,7 +12,7 @@ from qldsl.formats.read.edges import Edge, door_statements
 from qldsl.formats.read.objects import number
 from qldsl.formats.read.process import Process
 from qldsl.formats.read.reading import Given, Misread
-from qldsl.formats.read.steps import action_ranks
+from qldsl.formats.read.steps import indices_in, ordered_actions
 from qldsl.model.rows import Mask
 from qldsl.support import prices
 from qldsl.support.budget import spend
@@ -79,18 +79,16 @@ def _process(graph: _Graph, edges: list[Edge], action_key: str, chance_key: str)
         normal(data.get(action_key) or ("go" if chance_key in data else graph.names[target]))
         for _, target, data in graph.edges
     ]
-    actions = list(dict.fromkeys(names))
-    actions = [name for _, name in sorted(zip(action_ranks(actions, graph.names), actions))]
+    actions = ordered_actions(names, graph.names)
     with suppress(ValueError, TypeError, RecursionError):  # the order that an export records
         actions = list(dict.fromkeys([*map(str, json.loads(graph.own.get("actions", ""))), *actions]))
-    index = {name: position for position, name in enumerate(actions)}
     sources, targets, rewards = zip(*edges)
     plain = 0.0 if any(reward and reward > 0 for reward in rewards) else -1.0
     return Process(
         graph.names,
         actions,
         np.array(sources, np.int32),
-        np.array([index[name] for name in names], np.int32),
+        indices_in(actions, names),
         np.array([number(data.get(chance_key, 1), "a chance") for *_, data in graph.edges]),
         np.array(targets, np.int32),
         np.array([plain if reward is None else reward for reward in rewards]),

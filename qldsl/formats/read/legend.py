@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from qldsl.formats.read.sheet import without_point
+from qldsl.formats.read.cells import without_point
 from qldsl.support.errors import UsageError
 from qldsl.support.words import listed, normal
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qldsl.formats.read import headings
+from qldsl.formats.read.cells import label
 from qldsl.formats.read.reading import Misread
-from qldsl.formats.read.sheet import Row, Sheet, label
+from qldsl.formats.read.sheet import Row, Sheet
 from qldsl.model.rows import Floats, Ints
 from qldsl.support.words import counted
 

@@ -6,6 +6,7 @@ import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from itertools import filterfalse
 from typing import NamedTuple
@@ -14,27 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qldsl.formats.read.brackets import bracketed_rows
+from qldsl.formats.read.cells import decimal_mark, figure_of, label, value_of
 from qldsl.formats.read.reading import Misread, Offsets
 from qldsl.model.rows import Floats, Ints
 from qldsl.support import prices
 from qldsl.support.budget import spend
-from qldsl.support.words import normal
 
 _SEPARATORS = "\t;,| "
 _SAMPLE = 20_000
-_EMPTY = {"", "-", "–", "—", "·", "na", "n/a", "#n/a", "nan", "null", "none", "-inf", "-infinity", "-∞"}
-_FIGURE = re.compile(r"[-+]?(\d[\d.,]{0,400}|[.,]\d{1,400})(e[-+]?\d{1,4})?")
-_ONE_FIGURE = re.compile(r"[^.,?]*(([.,])\d{3}(\2\d{3})*)?([.,][^.,]*)?")
-_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
 _UNMISTAKABLE = re.compile(r"(?!-?[1-9][0-9]{0,2}\.[0-9]{3}$)-?[0-9]{1,20}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?")
 """Python reads these as everyone does, which it may not 1.000."""
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _WHOLE = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?e\+0\d")
-_FLOAT = re.compile(r"-?(\d{1,15}\.0+|\d\.\d+[eE]\+0\d)")
 _NO_ROW = re.compile(r"[ \n]*|(?=.*---)[-:| ]+\n?")  # blank, or the rule in a Markdown table
-_MINUS = str.maketrans("−–", "--")
-_GUARDED = {"'" + character for character in "-+=@'"}
-_OTHER_MARK = {".": ",", ",": "."}
 
 
 class Row(NamedTuple):
@@ -81,7 +73,7 @@ class Sheet:
         self._cells = [*map(str.strip, cells)]
         self._firsts, self.offsets, self._ends = np.reshape(bounds, (-1, 3)).T
         self.widths = np.diff(self._firsts, append=len(cells))
-        self._figure = cache(_figure)
+        self._figure = cache(figure_of)
         self._numbers: dict[str, float] = {}
 
     def row(self, index: int) -> Row:
@@ -90,7 +82,8 @@ class Sheet:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [*map(self.row, range(len(self.widths)))]
+        bounds = zip(*(each.tolist() for each in (self._firsts, self._firsts + self.widths, self.offsets, self._ends)))
+        return [Row(self._cells[first:last], self.text[start:end], start) for first, last, start, end in bounds]
 
     @cached_property
     def extents(self) -> Ints:
@@ -145,14 +138,8 @@ class Sheet:
         if figure == "":
             return math.nan
         if figure is not None:
-            mark = _decimal_mark(figure) or self._likely_mark(figure)
-            whole, _, fraction = figure.partition(mark)
-            if _GROUPED[_OTHER_MARK[mark]].fullmatch(whole):
-                whole = whole.replace(_OTHER_MARK[mark], "")
-            try:
-                return float(f"{whole}.{fraction}" if fraction else whole)
-            except ValueError:
-                pass
+            with suppress(ValueError):
+                return value_of(figure, decimal_mark(figure) or self._likely_mark(figure))
         raise Misread(f"`{cell[:40]}` is not a number", "write one like 100, -1 or 0.5")
 
     def _likely_mark(self, figure: str) -> str:
@@ -173,23 +160,8 @@ class Sheet:
         marks: set[str] = set()
         for cell in self._cells:
             if ("," in cell or ("." in cell and ("." not in marks or cell.count(".") > 1))) and len(marks) < 2:
-                marks |= {_decimal_mark(self._figure(cell) or "")} - {""}
+                marks |= {decimal_mark(self._figure(cell) or "")} - {""}
         return marks
-
-
-def is_figure(cell: str) -> bool:
-    """Whether it is one number, which `1,0,0` is not."""
-    return bool(_ONE_FIGURE.fullmatch(_figure(cell) or "?"))
-
-
-def label(cell: str) -> str:
-    """A cell as a name, without the apostrophe that keeps a spreadsheet from running it."""
-    return normal(" ".join((cell[1:] if cell[:2] in _GUARDED else cell).split()))
-
-
-def without_point(name: str) -> str:
-    """`1` for `1.0`, as programs write a whole number in a column of floats."""
-    return str(int(float(name))) if "." in name and _FLOAT.fullmatch(name) and float(name).is_integer() else name
 
 
 def _split(text: str, separator: str) -> Iterator[tuple[list[str], Offsets]]:
@@ -214,25 +186,4 @@ def _score(sample: str, separator: str) -> int:
     if separator not in sample:
         return -1
     rows = _split(sample.replace("\t", " ") if separator == " " else sample, separator)
-    return sum(bool(_figure(cell.strip())) for cells, _ in rows for cell in cells)
-
-
-def _figure(cell: str) -> str | None:
-    """The cell as a bare numeral; empty if it stands for nothing; None if it is a word."""
-    if _PLAIN.fullmatch(cell):
-        return cell
-    text = cell.lower().translate(_MINUS).removeprefix("'")
-    if text in _EMPTY:
-        return ""
-    text = re.sub(r"(?<=\d)[ '’\u202f](?=\d{3}(?!\d))", "", text)
-    text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text)  # as accountants write -1
-    return text if _FIGURE.fullmatch(text) else None
-
-
-def _decimal_mark(figure: str) -> str:
-    """The decimal mark that a numeral proves, if any: 0,5 and 1.000.000 prove a comma, and 1,000 proves nothing."""
-    last = max(figure.rfind("."), figure.rfind(","))
-    mark = figure[last] if last >= 0 else ""
-    if mark and _GROUPED[mark].fullmatch(figure):
-        return _OTHER_MARK[mark] if figure.count(mark) > 1 else ""
-    return mark
+    return sum(bool(figure_of(cell.strip())) for cells, _ in rows for cell in cells)

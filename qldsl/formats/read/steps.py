@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from qldsl.formats.read import headings
+from qldsl.formats.read.cells import without_point
 from qldsl.formats.read.objects import name_of, number
 from qldsl.formats.read.process import Process, check_size
 from qldsl.formats.read.reading import WHOLE, Misread
-from qldsl.formats.read.sheet import without_point
 from qldsl.model.layout import MOVES, PLAIN_INTEGER, STAY
 from qldsl.model.rows import Floats, Ints
 
@@ -67,13 +67,22 @@ def from_columns(columns: Mapping[str, Sequence[Any]], offset: Ints | None = Non
             states[states.index("")] = next(name for n in count() if (name := "end" + "_" * n) not in states)
     for role, rows in gaps.items():
         refuse(rows, f"has no {role}", "fill it in; if the file was cut short, copy it again")
-    actions, action = _reordered(actions, action_ranks(actions, states), action)
+    actions, action = _reordered(actions, _action_ranks(actions, states), action)
     reward = -numbers["cost"] if "cost" in numbers else numbers.get("reward", np.full(size, -1.0))
     chance = numbers.get("chance")
     return Process(states, actions, state, action, chance, next_state, reward, done, offset, is_typed=True)
 
 
-def action_ranks(actions: list[str], states: list[str]) -> list[int]:
+def ordered_actions(column: Iterable[str], states: list[str]) -> list[str]:
+    actions = list(dict.fromkeys(column))
+    return [name for _, name in sorted(zip(_action_ranks(actions, states), actions))]
+
+
+def indices_in(names: list[str], column: Sequence[str]) -> Ints:
+    return np.fromiter(map(dict(zip(names, count())).__getitem__, column), np.int32, len(column))
+
+
+def _action_ranks(actions: list[str], states: list[str]) -> list[int]:
     """As the language orders them: moves, doors, the rest as written, and `stay`. Numbers go by size."""
     if _are_integers(actions):
         return _sizes(actions)

@@ -8,11 +8,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from qldsl.formats.read.brackets import is_bracketed
+from qldsl.formats.read.cells import label, without_point
 from qldsl.formats.read.drawings import drawn_rows
 from qldsl.formats.read.grids import SIZE, check_size, gives_size, ragged
 from qldsl.formats.read.legend import USUAL
 from qldsl.formats.read.reading import WHOLE, Given, Line, Misread, Offsets, filled_lines, unknown_format
-from qldsl.formats.read.sheet import Row, Sheet, label, without_point
+from qldsl.formats.read.sheet import Row, Sheet
 from qldsl.support.words import counted, normal
 
 _SAMPLE = 200

@@ -10,7 +10,7 @@ from qldsl.render.picture.numerals import brief
 from qldsl.render.picture.shapes import Panel, add, label, shortened, text_width
 from qldsl.support.words import figure
 
-_TEXT, _TOP, _BELOW, _MOST_NAMED = 11, 22, 36, 12
+_TEXT, _TOP, _BELOW = 11, 22, 36
 
 
 class Axes:
@@ -53,7 +53,7 @@ class Axes:
             upright = shapes.moved(board, 7 - self._left, self.height / 2, "rotate(-90)")
             label(upright, shortened(self.y_name), 0, 0, 12, text_anchor="middle")
         x, width = math.inf, max(self.width, 160)
-        for name, fill in sorted(self.key.items())[:_MOST_NAMED]:
+        for name, fill in self.key.items():
             if x + (length := 30 + text_width(name := shortened(name, 20), _TEXT)) > width:
                 x, height = 0, height + 17
             add(board, "rect", x=x, y=height - _TOP - 14, width=12, height=12, fill=fill, stroke=palette.RULE)

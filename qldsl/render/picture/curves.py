@@ -11,8 +11,8 @@ import numpy as np
 from qldsl.model.rows import Floats
 from qldsl.render.picture import palette
 from qldsl.render.picture.axes import Axes, log_ticks, padded, round_ticks, tick_text
+from qldsl.render.picture.flow import flow, paragraph
 from qldsl.render.picture.shapes import FONT, Panel, add, card, label, moved, shortened, text_width
-from qldsl.render.picture.svg import flow, paragraph
 from qldsl.report import ComparisonReport, Curve, Line, Plotted, Summary
 from qldsl.support import prices
 from qldsl.support.budget import spend
@@ -77,7 +77,7 @@ def _chart(plot: Plotted) -> Chart:
 
 def _name(entry: Line | Summary) -> str:
     varied = [
-        f"{name} {_shown(value)}" for name, value in entry.varied.items() if (name, value) != ("method", entry[0])
+        f"{name} {_shown(value)}" for name, value in entry.varied.items() if (name, value) != ("method", entry.learner)
     ]
     return shortened(", ".join(filter(None, [entry.learner, *varied])), 80)
 

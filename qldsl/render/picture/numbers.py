@@ -96,7 +96,7 @@ class NumberChart:
     def _heat_map(self, table: Table, is_policy: bool) -> Panel:
         model, states, written = self.model, self.states, self.scene.value_numerals(table)
         ranks, family = self._ranks()
-        scale, key, tiles = palette.Scale.spanning(np.array([*ranks.values()])), {}, []
+        scale, named, tiles = palette.Scale.spanning(np.array([*ranks.values()])), {}, []
         for state, fill in zip(states.tolist(), self.scene.value_scale.colours(table.values[states])):
             role, words = model.role(state), value_text(table, state, written)
             if model.ends[state]:
@@ -107,10 +107,11 @@ class NumberChart:
                 words = figure(rank) if family else model.pair_name(pair)
                 if not family:  # a name that does not fit has a number, since colours alone are too few
                     number = "" if text_width(words + star, _SMALLEST) <= self._side - 3 else f"{rank + 1:.0f}"
-                    key[f"{number} {words}".lstrip()] = fill
+                    named[rank] = f"{number} {words}".lstrip(), fill
                     words = number or words
                 words += star
             tiles.append(_Tile(fill, words, role))
+        key = dict(named[rank] for rank in sorted(named))
         if is_policy and family and not self.has_numbers:
             key = {f"{family}({figure(end)})": scale.colours(np.array([end]))[0] for end in scale}
         return self._tiled(f"Policy: {family}".removesuffix(": ") if is_policy else "Value", tiles, key)

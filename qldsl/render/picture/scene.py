@@ -119,13 +119,17 @@ class Scene:
         return found
 
     @cached_property
-    def ways_in(self) -> dict[int, list[Ints]]:
-        """For each destination of a portal, its entrances."""
-        found: dict[int, list[Ints]] = {}
-        for entrances, exits in self.model.layout.portals:
-            for place in exits.tolist():
-                found.setdefault(place, []).append(entrances)
+    def portal_at(self) -> Ints:
+        """Over places: an index among the layout's portals, or -1."""
+        found = np.full(self.model.layout.n_places, -1, np.int32)
+        for index, (entrances, _) in enumerate(self.model.layout.portals):
+            found[entrances] = index
         return found
+
+    @cached_property
+    def is_portal_exit(self) -> Mask:
+        layout = self.model.layout
+        return marked(layout.n_places, np.concatenate([np.zeros(0, int), *(exits for _, exits in layout.portals)]))
 
     @cached_property
     def winds(self) -> Floats:

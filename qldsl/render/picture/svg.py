@@ -1,9 +1,8 @@
 """A report as one SVG picture: a heading, panels and a key, on a white card that reads on any page."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import tostring
 
 import numpy as np
 
@@ -11,16 +10,17 @@ from qldsl.model.layout import STAY
 from qldsl.render.picture import key, palette, question, shapes
 from qldsl.render.picture.bitmap import MOST_PIXELS, bitmap_panel
 from qldsl.render.picture.cells import cell_panel, has_text
+from qldsl.render.picture.flow import flow, paragraph
 from qldsl.render.picture.numbers import NumberChart
 from qldsl.render.picture.rooms import RoomGraph, drawn_rooms
 from qldsl.render.picture.scene import Scene
-from qldsl.render.picture.shapes import FONT, Panel, card, label, shortened, text_width
+from qldsl.render.picture.shapes import FONT, Panel, card, shortened, text_width
 from qldsl.render.slices import has_numbers
 from qldsl.render.text import sections as text
 from qldsl.report import Report, Round, Rounds, Table
 from qldsl.support import prices
 from qldsl.support.budget import spend
-from qldsl.support.words import counted, figure, listed, printable
+from qldsl.support.words import counted, figure, listed
 
 MOST_LAYERS = 24
 MOST_CELLS, MOST_ACROSS = 4_000, 50
@@ -181,28 +181,6 @@ class Picture:
 
 def _page(panels: Sequence[Panel]) -> Panel:
     return flow(panels, max(_PAGE, *(panel.width for panel in panels)), _GAP)
-
-
-def flow(panels: Sequence[Panel], width: float, gap: float, line_gap: float | None = None) -> Panel:
-    """Panels side by side, on as many lines as it takes."""
-    group = Element("g")
-    x = y = right = bottom = 0.0
-    for panel in panels:
-        if x and x + panel.width > width:
-            x, y = 0, bottom + (gap if line_gap is None else line_gap)
-        shapes.moved(group, x, y).append(panel.group)
-        right, bottom = max(right, x + panel.width), max(bottom, y + panel.height)
-        x += panel.width + gap
-    return Panel(group, right, bottom, frozenset().union(*(panel.marks for panel in panels)))
-
-
-def paragraph(words: str, size: float, width: float, **style: str) -> Panel:
-    group = Element("g", {} if style else {"fill": palette.FAINT})
-    words = printable(words)
-    lines = textwrap.wrap(words, max(int(len(words) * width / (text_width(words, size) or 1)), 1))
-    for index, line in enumerate(lines):
-        label(group, line, 0, (index + 0.5) * 1.3 * size, size, **style)
-    return Panel(group, width, len(lines) * 1.3 * size)
 
 
 def _captioned(panel: Panel, caption: str) -> Panel:

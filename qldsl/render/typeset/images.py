@@ -1,6 +1,7 @@
 """Pictures as PNG, PDF and GIF, converted from their SVG."""
 
 import io
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +12,9 @@ from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
 
 _SHARPNESS, _MOST_PIXELS = 2.0, 30e6
-_MOST_PAUSES, _FILM_PIXELS = 30, 60e6
+_FEWEST_PAUSES, _MOST_PAUSES, _FILM_PIXELS = 8, 30, 60e6
+_LETTER_PIXELS, _SHAPE_PIXELS = 2_500, 800
+"""The converter takes as long over a letter, or a shape, as over so many pixels."""
 _FRAME_MS, _LAST_MS, _CAPTION = 300, 2500, 26
 
 
@@ -35,9 +38,10 @@ def film(report: Report) -> bytes:
     drawn = [images.open(io.BytesIO(png(_captioned(*frame), 1))) for frame in _frames(report)]
     size = max(each.width for each in drawn), max(each.height for each in drawn)
     frames = []
-    for each in drawn:
-        frames.append(images.new("RGB", size, "white"))
-        frames[-1].paste(each, mask=each)
+    while drawn:
+        page, picture = images.new("RGB", size, "white"), drawn.pop(0)
+        page.paste(picture, mask=picture)
+        frames.append(page.quantize(method=images.Quantize.FASTOCTREE))
     out, times = io.BytesIO(), [_FRAME_MS] * (len(frames) - 1) + [_LAST_MS]
     frames[0].save(out, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0)
     return out.getvalue()
@@ -52,13 +56,17 @@ def _frames(report: Report) -> Iterator[tuple[str, str]]:
     if not report.replay or report.is_question:
         raise UsageError("a GIF shows training or a solver's rounds: use `run`, or `solve --method`; or write a PNG")
     last = picture.svg(report.table)
-    width, height = _size(last)
-    snapshots = report.replay.snapshots(int(min(max(_FILM_PIXELS / (width * height), 4), _MOST_PAUSES)))
+    snapshots = report.replay.snapshots(int(min(max(_FILM_PIXELS / _work(last), _FEWEST_PAUSES), _MOST_PAUSES)))
     held = next(snapshots)
     for following in snapshots:  # the last is the report's own table, which has a path and a verdict too
-        yield picture.svg(held.table, is_final=False), held.moment
+        yield picture.svg(held.table, is_final=False), held.moment + "; the world has yet to change" * held.is_earlier
         held = following
     yield last, held.moment
+
+
+def _work(svg: str) -> float:
+    letters = sum(map(len, re.findall(">([^<]+)</text>", svg)))
+    return math.prod(_size(svg)) + _LETTER_PIXELS * letters + _SHAPE_PIXELS * svg.count("/>")
 
 
 def _captioned(svg: str, words: str) -> str:
