@@ -12,7 +12,8 @@ import numpy as np
 from qldsl.experiment import answers
 from qldsl.experiment.answers import Answer, Question
 from qldsl.formats.read import binary
-from qldsl.formats.read.answer_csv import Labelled, read_answer, split_columns, with_whole_names, without_numbering
+from qldsl.formats.read.answer_cells import with_cell_names
+from qldsl.formats.read.answer_csv import Labelled, read_answer, split_columns, without_numbering
 from qldsl.formats.read.answer_list import Listing, read_bare, read_labelled
 from qldsl.formats.read.answer_map import read_map, read_number_grid
 from qldsl.formats.read.answer_words import spellings
@@ -176,14 +177,15 @@ def _map(question: Question, text: str, layer: int | None, has_values: bool) -> 
 
 def _from_text(question: Question, text: str) -> Answer:
     model = question.model
-    states, grid = model.state_names[: model.n_listed], model.layout.grid
+    states, actions, grid = model.state_names[: model.n_listed], question.actions, model.layout.grid
+    text = with_cell_names(text, grid) if grid.width else text
     text = re.sub(r"(?s)^\s*(?:np\.)?array\((.*\])[^]]*$", r"\1", text)
     names_cells = len(re.findall(r"(?m)^\W*\(-?\d+, ?-?\d+\)", text[:10_000])) > 1
     if not names_cells and (drawn := _map(question, text, int(model.state_layer[model.starts[0]]), False)):
         return _from_listing(question, Listing([*drawn], [*drawn.values()]), True)
-    text = without_numbering(with_whole_names(text) if grid.width else text, states, model.column_names)
+    text = without_numbering(text, states, actions)
     try:
-        table = read_answer(text, states, model.column_names)
+        table = read_answer(text, states, actions)
     except Misread as error:
         table, fault = None, error
     else:
@@ -192,7 +194,7 @@ def _from_text(question: Question, text: str) -> Answer:
         return answers.from_mapping(question, table)
     orders = [states, model.names(np.flatnonzero(~model.ends)), model.layout.names(np.arange(model.layout.n_places))]
     listing = None
-    if table is None or not _is_surely_q(question, table):
+    if table is None or not _is_surely_q(question, table, actions):
         listing = read_labelled(text, question.is_place) or (
             read_bare(text, orders) if len(model.columns) > 1 else None
         )
@@ -207,12 +209,11 @@ def _from_text(question: Question, text: str) -> Answer:
     raise fault
 
 
-def _is_surely_q(question: Question, table: Labelled) -> bool:
+def _is_surely_q(question: Question, table: Labelled, actions: list[str]) -> bool:
     """A state's number and its value could pass for a bare table of two actions."""
-    actions = question.model.column_names
     if table.actions is actions:
         return len(actions) > 2
-    return len(table.actions) == len(actions) and set(table.actions) <= spellings(actions).keys()
+    return len(table.actions) == len(actions) and set(table.actions) <= question.spellings(actions).keys()
 
 
 def _from_listing(question: Question, listing: Listing, is_map: bool) -> Answer:

@@ -1,5 +1,6 @@
 """Anyone's policy, chances, values or Q table, from the shapes that Python holds them in."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -30,6 +31,8 @@ class Question(NamedTuple):
     optimum: Optimum
     may_be_partial: bool = False
     """States may be left out, which marking counts as blank."""
+    numbering: tuple[str, ...] = ()
+    """The actions in the order in which the answers number them, if that was said."""
 
     @property
     def model(self) -> Model:
@@ -38,6 +41,17 @@ class Question(NamedTuple):
     @property
     def valued(self) -> Mask:
         return self.optimum.survey.valued
+
+    @property
+    def actions(self) -> list[str]:
+        """As the columns of a table without labels stand."""
+        names = self.model.column_names
+        return list(dict.fromkeys([*self.numbering, *names])) if self.numbering else names
+
+    def spellings(self, actions: Sequence[str]) -> dict[str, str]:
+        """A number that is itself an action's name stays that."""
+        numbers = {str(number): name for number, name in enumerate(self.numbering) if name in actions}
+        return spellings(actions) | {key: name for key, name in numbers.items() if key not in self.model.column_names}
 
     def state(self, name: str) -> int | None:
         model = self.model
@@ -86,6 +100,18 @@ class Answer(NamedTuple):
         silent = ~model.over_pairs(np.logical_or, self.weights > 0) & ~model.ends
         filled = " (each action evenly where it gives none)" * bool(silent.any())
         return normalised(model, np.where(model.for_pairs(silent), 1, self.weights) * model.live), self.subject + filled
+
+
+def numbering_of(model: Model, given: str | Iterable[str]) -> tuple[str, ...]:
+    """From text such as `left,down,right,up`, or from a list."""
+    known = spellings(model.column_names)
+    parts = re.split(r",(?![^()]*\))", given) if isinstance(given, str) else map(str, given)
+    names = [name for part in parts for name in meant(part, known)]
+    if strange := [name for name in names if name not in known]:
+        raise UsageError(f"`actions` names `{strange[0]}`, and the world's are {listed(model.column_names, most=12)}")
+    if len(set(names)) < len(names):
+        raise UsageError("`actions` names an action twice")
+    return tuple(names)
 
 
 def named_policy(model: Model, name: str, chances: Floats) -> Answer:
@@ -137,12 +163,12 @@ def _from_pandas(question: Question, given: Any) -> Answer:
         rows = given.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError):
         raise UsageError("this table holds more than numbers; a column of actions must be called `action`") from None
-    return from_labelled(question, Labelled(states, labels(given.columns, model.column_names), rows))
+    return from_labelled(question, Labelled(states, labels(given.columns, question.actions), rows))
 
 
 def from_labelled(question: Question, given: Labelled) -> Answer:
     model = question.model
-    known = spellings(model.column_names)
+    known = question.spellings(model.column_names)
     actions = [found[0] if len(found := meant(name, known)) == 1 else name for name in given.actions]
     _differ("actions", model.column_names, actions, model.column_names)
     refuse_twice("state", given.states)
@@ -151,7 +177,7 @@ def from_labelled(question: Question, given: Labelled) -> Answer:
     kept = [row for row, name in enumerate(given.states) if not question.is_wall(name)]
     table = np.full((model.n_states, len(column)), np.nan)
     table[_states(question, [given.states[row] for row in kept])] = np.reshape(given.rows, (-1, len(column)))[kept]
-    return _from_array(question, table[:, [column[name] for name in model.column_names]])
+    return _from_array(question, table[:, [column[name] for name in question.actions]])
 
 
 def _from_array(question: Question, given: Any) -> Answer:
@@ -166,17 +192,18 @@ def _from_array(question: Question, given: Any) -> Answer:
     if table.shape == shape[:1]:
         actions = table.tolist()
         if table.dtype.kind in "iu" and not _are_values(question, dict(zip(model.state_names, actions))):
-            actions = [None if i == -1 else model.column_names[i] if 0 <= i < shape[1] else str(i) for i in actions]
+            actions = [None if i == -1 else question.actions[i] if 0 <= i < shape[1] else str(i) for i in actions]
         return from_mapping(question, dict(zip(model.state_names, actions)))
     if table.shape != shape or table.dtype.kind not in "biuf":
         raise UsageError(
             f"this table is {' × '.join(map(str, table.shape)) or 'no array'}, and the world needs numbers for "
             f"{shape[0]} states ({listed(model.state_names)}) × {shape[1]} actions ({listed(model.column_names)})"
         )
+    if question.numbering:
+        table = table[:, [question.actions.index(name) for name in model.column_names]]
     entries, whole = table[model.pair_state, model.pair_column].astype(float), np.nan_to_num(table.astype(float))
-    if not _are_chances(question, entries, model.pair_state) and _are_chances(
-        question, whole.ravel(), np.indices(shape)[0].ravel()
-    ):
+    rows = np.arange(shape[0]).repeat(shape[1])
+    if not _are_chances(question, entries, model.pair_state) and _are_chances(question, whole.ravel(), rows):
         whole[model.pair_state, model.pair_column] = whole[~question.valued] = 0
         state, action = np.argwhere(whole)[0]
         lacking = f"{model.name(state)} has no action `{model.column_names[action]}`"
@@ -186,7 +213,7 @@ def _from_array(question: Question, given: Any) -> Answer:
 
 def _from_actions(question: Question, states: list[str], actions: list[Any]) -> Answer:
     """A whole number is an action's name if there is such an action, and otherwise its index."""
-    names, known = question.model.column_names, set(question.model.column_names)
+    names, known = question.actions, set(question.model.column_names)
     if _are_values(question, given := dict(zip(states, actions))):
         return from_values(question, given)
 
@@ -238,7 +265,7 @@ def _are_values(question: Question, given: Mapping[Any, Any]) -> bool:
 
 def _number(given: Any, what: str) -> float:
     """NaN for none, and for infinity, which marks a missing action."""
-    if not isinstance(given, Real | None):
+    if not isinstance(given, float | None | Real):
         raise UsageError(f"{what} is not a number")
     return float(given) if given is not None and abs(cast(float, given)) < 1e308 else np.nan
 
@@ -269,31 +296,35 @@ def _entries(question: Question, given: Mapping[Any, Any]) -> tuple[Mask, Floats
     """The pairs that are listed, and the numbers that are given for pairs."""
     model = question.model
     taken, numbers, names = np.zeros(model.n_pairs, bool), np.full(model.n_pairs, np.nan), model.pair_names()
-    known = cache(spellings)
+    known = cache(question.spellings)
     for state, entry in _by_state(question, given):
         offered = {names[pair]: pair for pair in model.pairs(state)}
+        spelt = known(tuple(offered))
         if isinstance(entry, Mapping):
             for action, value in entry.items():
                 number = _number(value, f"the Q value of `{action}` at {model.state_names[state]}")
-                numbers[_pairs(model, state, offered, known(tuple(offered)), action)] = number
+                for pair in _pairs(question, state, offered, spelt, action):
+                    numbers[pair] = number
         else:
             for action in entry if isinstance(entry, list | set) else [entry]:
-                taken[_pairs(model, state, offered, known(tuple(offered)), action)] = True
+                taken[_pairs(question, state, offered, spelt, action)] = True
     return taken, numbers
 
 
-def _pairs(model: Model, state: int, offered: dict[str, int], known: dict[str, str], action: Any) -> list[int]:
-    text = (
-        f"{action:.0f}"
-        if isinstance(action, float) and action.is_integer() and str(action) not in known
-        else str(action)
-    )
-    names = [
-        "stay" if name == model.state_names[state] and name not in offered else name for name in meant(text, known)
-    ]
-    if not offered.keys() >= set(names):
-        raise Illegal(f"{model.name(state)} has no action `{text[:60]}`, only {listed(list(offered))}")
-    return [offered[name] for name in names]
+def _pairs(question: Question, state: int, offered: dict[str, int], known: dict[str, str], action: Any) -> list[int]:
+    model, text = question.model, str(action)
+    if isinstance(action, float) and action.is_integer() and text not in known:
+        text = f"{action:.0f}"
+    if text in known:
+        return [offered[known[text]]]
+    own = model.state_names[state]
+    names = ["stay" if name == own and name not in offered else name for name in meant(text, known)]
+    if offered.keys() >= set(names):
+        return [offered[name] for name in names]
+    message = f"{own} has no action `{text[:60]}`, only {listed(list(offered))}"
+    if text.isdecimal() and not question.numbering and text not in spellings(model.column_names):
+        message += "; if these are actions' numbers, give `grade` their order with `--actions`"
+    raise Illegal(message)
 
 
 def _by_state(question: Question, given: Mapping[Any, Any]) -> list[tuple[int, Any]]:
@@ -315,10 +346,11 @@ def _states(question: Question, names: Iterable[Any]) -> list[int]:
 
 def _differ(what: str, known: list[str], given: Sequence[str], needed: list[str]) -> None:
     present, allowed = set(given), set(known)
-    missing, extra = ([name for name in needed if name not in present], [name for name in given if name not in allowed])
-    faults = [f"it lacks {listed(missing)}"] * bool(missing) + [f"the world has no {listed(extra, joint='or')}"] * bool(
-        extra
-    )
+    faults = []
+    if missing := [name for name in needed if name not in present]:
+        faults.append(f"it lacks {listed(missing)}")
+    if extra := [name for name in given if name not in allowed]:
+        faults.append(f"the world has no {listed(extra, joint='or')}")
     if faults:
         raise UsageError(f"this table's {what} differ from the world's: {'; '.join(faults)}")
 

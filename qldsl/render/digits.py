@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from qldsl.model.rows import Floats
+from qldsl.settings import CLOSE
 from qldsl.support.words import figure
 
 Writer = Callable[[float], str]
@@ -17,7 +18,7 @@ _CELL_DIGITS = 5
 
 
 def writer(values: Floats, significant: int, places: int | None = None, alone: Writer | None = None) -> Writer:
-    """With so many `places`; or with those that give the largest number its `significant` digits, and any other two.
+    """With so many `places`; or with those that give the largest its `significant` digits, and put none 1% off.
 
     Numbers that are all exact in two places, as in a textbook, are not padded. Those that can share no places are each
     written `alone`. A picture gives that, and then they must also fit its cells.
@@ -28,6 +29,7 @@ def writer(values: Floats, significant: int, places: int | None = None, alone: W
     if not len(sizes) or sizes.max() > min(_WIDEST_RANGE * sizes.min(), 1e15) or sizes.min() < 1e-6:
         return alone or partial(figure, digits=significant)
     most = max(significant - _whole_digits(sizes.max()), 2 - _whole_digits(sizes.min()), 0)
+    most += not np.allclose(sizes.round(most), sizes, rtol=CLOSE, atol=0)  # or `grade` would mark this table wrong
     rounded = sizes.round(most)
     shared = next(fewer for fewer in range(most + 1) if (rounded.round(fewer) == rounded).all())
     if alone and max(_whole_digits(sizes.max()), 1) + shared > _CELL_DIGITS:

@@ -310,3 +310,54 @@ def test_any_map_of_any_grid_is_read_cell_for_cell(mark, seed):
         wrong = {name: entry for name, entry in said.items() if not marks or entry[0] not in best[name]}
         assert found.total == len(cells), text
         assert {miss.state: miss.given for miss in found.wrong} == wrong, text
+
+
+def test_a_printed_map_is_right_even_where_its_values_differ_widely(mark):
+    w = world("grid 150x2; start (0,0); goal (149,0); slip 0.2")
+    assert mark(w.solve().render("text", "values"), w).result == "right"
+
+
+def listing(header, cell):
+    return "\n".join([header, *(f"{cell(x, y)},{move}" for (x, y), move in MOVES)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        listing("row,col,action", lambda x, y: f"{3 - y},{x - 1}"),
+        listing('"Column","Row","move"', lambda x, y: f"{x - 1},{3 - y}"),
+        listing("y,x,action", lambda x, y: f"{y},{x}"),
+    ],
+)
+def test_cells_by_row_and_column(mark, text):
+    assert mark(text)[1:5] == ("right", "actions", 9, 9)
+
+
+def test_rows_may_count_from_one_unless_that_is_in_doubt(mark):
+    w = world("grid 3x2; start (0,0); goal (2,0); obstacle (0..1,1)")
+    assert mark("row,col,value\n1,1,-2\n1,2,-1\n2,3,-1", w)[1:5] == ("right", "values", 3, 3)
+    assert "from 0 or from 1" in mark("row,col,value\n1,1,-2\n1,2,-1", w).note
+    assert "from the top" in mark(listing("row,col,action", lambda x, y: f"{y},{x}")).note
+
+
+def test_actions_are_read_by_number_in_the_order_that_is_given(tmp_path):
+    lake, order = gallery("frozen-lake"), ["left", "down", "right", "up"]
+    Q = lake.solve().Q[:, [lake.actions.index(name) for name in order]]
+    policy = Q.argmax(axis=1)
+    np.save(tmp_path / "a.npy", policy)
+    np.save(tmp_path / "b.npy", policy.reshape(4, 4))
+    np.save(tmp_path / "c.npy", Q)
+    pd.DataFrame(Q).to_csv(tmp_path / "d.csv")
+    pd.DataFrame(Q).to_csv(tmp_path / "e.csv", index=False)
+    pd.DataFrame(Q, lake.states, order)[lake.actions].to_csv(tmp_path / "f.csv")
+    (tmp_path / "g.json").write_text(json.dumps(dict(zip(lake.states, policy.tolist()))))
+    (tmp_path / "h.txt").write_text(str(policy))
+    (tmp_path / "i.txt").write_text("\n".join(f"{state}: {number}" for state, number in zip(lake.states, policy)))
+    (tmp_path / "j.json").write_text(json.dumps(Q.tolist()))
+    (tmp_path / "k.csv").write_text(lake.solve().render("csv", "q"))
+    grade = "grade", WORLDS / "frozen-lake.world", *sorted(tmp_path.iterdir())
+    assert "11 submissions: 11 right" in cli(*grade, "--actions", "left, down,R,↑").stdout
+    assert "11 submissions: 9 wrong, 2 right" in cli(*grade, "--actions", "up,down,right,left").stdout
+    assert "give `grade` their order with `--actions`" in cli(*grade).stdout
+    assert "names `jump`" in cli(*grade, "--actions", "left,jump", status=2).stderr
+    assert "twice" in cli(*grade, "--actions", "left,left", status=2).stderr

@@ -224,7 +224,7 @@ def test_each_number_is_paid_on_entering_its_cell(tmp_path, origin):
         "numStates 2\nnumActions 1\nend 1\ntransition 0 0 1 3 1\nmdptype episodic\ndiscount 0.9\n",
         "discount: 0.95\nvalues: reward\nstates: 2\nactions: go\nT: go\n0 1\n0 1\nR: * : * : * : * 1\n",
         "mdp\nmodule m\n  s : [0..1];\n  [] s=0 -> (s'=1);\nendmodule\n",
-        "a -> b\nb -> c\n",
+        "automaton {\n  a -> b;\n}\n",
         '{"a": {"go": {"b": 1}}}',
         "<mdp><state/></mdp>",
         b"OTHER 5.0\0\xff\xfe",

@@ -45,14 +45,6 @@ def read_answer(text: str, states: Sequence[str], actions: Sequence[str]) -> Lab
     return _table(Sheet(text), states, actions)
 
 
-def with_whole_names(text: str) -> str:
-    """A cell's name as one field, where it was typed without quotes or in columns `x` and `y`."""
-    if header := re.search(r'(?im)^"?x"? *([,;\t]) *"?y"?(?= *\1)', text):
-        rows = re.sub(rf"(?m)^ *(-?\d+) *{header[1]} *(-?\d+)", r'"(\1,\2)"', text[header.end() :])
-        return text[: header.start()] + "state" + rows
-    return re.sub(r"(?m)^ *\((-?\d+), *(-?\d+)\)(?= *[,\t;]| +[-\d])", r'"(\1,\2)"', text)
-
-
 def without_numbering(text: str, states: Sequence[str], actions: Sequence[str]) -> str:
     """Less the row and column numbers that pandas adds, which stand for the world's own order."""
     lines = text.strip("\n").split("\n")

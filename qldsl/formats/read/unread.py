@@ -4,16 +4,16 @@ import re
 
 from qldsl.formats.read.reading import WHAT_IS_READ, Misread
 
-_BY_NETWORKX = 'in Python, `networkx.write_graphml(networkx.{}(FILE), "graph.graphml")` gives a file that is read'
+_CONVERT = 'in Python, `networkx.write_graphml(networkx.{}(FILE), "graph.graphml")` gives a file that is read'
 _AS_TABLE = "save the table as CSV or xlsx"
 _SIGNS = (
-    (rb"(?im)^(?:\xef\xbb\xbf)?\*vertices\s+\d", "a Pajek network", _BY_NETWORKX.format("read_pajek")),
-    (rb"(?m)^graph\s*\[\s*(?:\w+ .*\s+){0,9}node\s*\[", "a GML graph", _BY_NETWORKX.format("read_gml")),
-    (rb"(?m)^\s*<gexf\b", "a GEXF graph", _BY_NETWORKX.format("read_gexf")),
+    (rb"(?im)^(?:\xef\xbb\xbf)?\*vertices\s+\d", "a Pajek network", _CONVERT.format("read_pajek")),
+    (rb"(?m)^graph\s*\[\s*(?:\w+ .*\s+){0,9}node\s*\[", "a GML graph", _CONVERT.format("read_gml")),
+    (rb"(?m)^\s*<gexf\b", "a GEXF graph", _CONVERT.format("read_gexf")),
     (
         rb"(?m)^(?:strict +)?(?:di)?graph(?: +[\w\" ]*)?\{",
         "a Graphviz graph",
-        _BY_NETWORKX.format("nx_agraph.read_dot"),
+        _CONVERT.format("nx_agraph.read_dot"),
     ),
     (rb"\A%%MatrixMarket", "a Matrix Market file", "in Python, give `scipy.io.mmread(FILE)` to `qldsl.from_matrix`"),
     (rb"\AMATLAB \d", "a MATLAB data file", "in Python, give `qldsl.from_arrays` what `scipy.io.loadmat` finds in it"),
