@@ -28,16 +28,16 @@ def writer(values: Floats, significant: int, places: int | None = None, alone: W
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     if not len(sizes) or sizes.max() > min(_WIDEST_RANGE * sizes.min(), 1e15) or sizes.min() < 1e-6:
         return alone or partial(figure, digits=significant)
-    most = max(significant - _whole_digits(sizes.max()), 2 - _whole_digits(sizes.min()), 0)
+    most = max(significant - whole_digits(sizes.max()), 2 - whole_digits(sizes.min()), 0)
     most += not np.allclose(sizes.round(most), sizes, rtol=CLOSE, atol=0)  # or `grade` would mark this table wrong
     rounded = sizes.round(most)
     shared = next(fewer for fewer in range(most + 1) if (rounded.round(fewer) == rounded).all())
-    if alone and max(_whole_digits(sizes.max()), 1) + shared > _CELL_DIGITS:
+    if alone and max(whole_digits(sizes.max()), 1) + shared > _CELL_DIGITS:
         return alone
     if shared <= 2 and np.allclose(sizes, rounded, rtol=1e-12, atol=0):
         return partial(figure, digits=12)
     return lambda value: f"{value:.{shared}f}" if value else "0"
 
 
-def _whole_digits(size: float) -> int:
+def whole_digits(size: float) -> int:
     return math.floor(math.log10(size) + 1e-12) + 1

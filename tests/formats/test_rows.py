@@ -6,6 +6,7 @@ from collections import namedtuple
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 import qldsl
 from qldsl.support.budget import OverBudget, budget
@@ -233,3 +234,10 @@ def test_options_name_several_ends(tmp_path):
 def test_large_work_is_announced():
     with budget(10_000), pytest.raises(OverBudget):
         qldsl.from_transitions(ROWS * 1000)
+
+
+def test_a_world_keeps_no_hold_on_the_callers_arrays():
+    P, R, index = csr_array([[0.5, 0.5], [1.0, 0.0]]).tocoo(), np.array([1.0, 2.0]), np.arange(2, dtype=np.int32)
+    found = qldsl.from_sparse(P, R, index, index, discount=0.5)
+    P.data[:], P.col[:], R[:], index[:] = 0, 0, 0, 0
+    assert pytest.approx([2.4, 3.2]) == found.solve().V

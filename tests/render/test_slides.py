@@ -117,3 +117,21 @@ def test_the_question_has_chances_and_rewards_and_no_answer():
     assert re.search(r"play\(1\) .* -0.1 +1\n", gallery("maximization-bias").solve().render(show="world"))
     assert "qldsl export" in cli("solve", HOUSE, "--show", "world", "--format", "json", status=2).stderr
     assert "no other section" in cli("solve", HOUSE, "--show", "world,q", status=2).stderr
+
+
+def test_a_gif_of_a_heavy_picture_has_fewer_frames():
+    run = world("grid 14x14; start (0,0); goal (13,13); slip 0.2").learn(steps=20_000)
+    film = Image.open(io.BytesIO(run.render("gif")))
+    assert 8 <= film.n_frames < 20
+
+
+@pytest.mark.parametrize("format", ["text", "md", "tex", "html"])
+def test_every_format_leaves_out_the_same_layers(format):
+    result = world("rooms a, b, c; door a <-> b, c; start a; goal b; item key at c").solve()
+    assert "(1 more layer; " in result.render(format)
+    assert "more layer" not in result.render(format, "policy")
+
+
+def test_a_typeset_map_explains_its_marks():
+    result = world("grid 4x1; obstacle (1,0); start (2,0); goal (3,0)").solve()
+    assert "(× cannot finish)" in result.render("md", "values")

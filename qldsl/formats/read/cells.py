@@ -7,7 +7,7 @@ from qldsl.support.words import normal
 _EMPTY = {"", "-", "–", "—", "·", "na", "n/a", "#n/a", "nan", "null", "none", "-inf", "-infinity", "-∞"}
 _FIGURE = re.compile(r"[-+]?(\d[\d.,]{0,400}|[.,]\d{1,400})(e[-+]?\d{1,4})?")
 _ONE_FIGURE = re.compile(r"[^.,?]*(([.,])\d{3}(\2\d{3})*)?([.,][^.,]*)?")
-_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,20})?")
+_PLAIN = re.compile(r"-?[0-9]{1,20}([.,][0-9]{1,20})?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _FLOAT = re.compile(r"-?(\d{1,15}\.0+|\d\.\d+[eE]\+0\d)")
 _MINUS = str.maketrans("−–", "--")

@@ -73,7 +73,9 @@ class Sheet:
         self._cells = [*map(str.strip, cells)]
         self._firsts, self.offsets, self._ends = np.reshape(bounds, (-1, 3)).T
         self.widths = np.diff(self._firsts, append=len(cells))
-        self._figure = cache(figure_of)
+        self._figure = figure = cache(figure_of)
+        self.is_number = cache(lambda cell: bool(figure(cell)))
+        self.is_word = cache(lambda cell: figure(cell) is None)
         self._numbers: dict[str, float] = {}
 
     def row(self, index: int) -> Row:
@@ -102,12 +104,6 @@ class Sheet:
 
     def rows_with(self, cell: str) -> Ints:
         return np.unique(self._firsts.searchsorted(np.flatnonzero(self._table == np.array(cell, object)), "right") - 1)
-
-    def is_number(self, cell: str) -> bool:
-        return bool(self._figure(cell))
-
-    def is_word(self, cell: str) -> bool:
-        return self._figure(cell) is None
 
     def name(self, cell: str) -> str:
         """A label. A room's number stays one when a sheet writes it as it does rewards, such as 1.0 or 1E+00."""

@@ -5,13 +5,15 @@ import math
 import numpy as np
 
 from qldsl.model.rows import Floats
-from qldsl.render.digits import Writer, writer
+from qldsl.render.digits import Writer, whole_digits, writer
 from qldsl.support.words import figure
 
 
 def cell_writer(numbers: Floats, places: int | None) -> Writer:
-    """Four digits, as on a map in text, though here a 0 before the point is one of them."""
-    return writer(numbers, 4 if (np.abs(numbers) >= 1).any() else 3, places, brief)
+    """Three digits, and a fourth where the usual number has fewer before its point than the largest has."""
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    is_uneven = len(sizes) and whole_digits(sizes.max()) > max(whole_digits(np.median(sizes)), 0)
+    return writer(numbers, 4 if is_uneven else 3, places, brief)
 
 
 def brief(number: float, digits: int = 3) -> str:

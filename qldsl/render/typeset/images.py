@@ -12,7 +12,7 @@ from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
 
 _SHARPNESS, _MOST_PIXELS = 2.0, 30e6
-_FEWEST_PAUSES, _MOST_PAUSES, _FILM_PIXELS = 8, 30, 60e6
+_FEWEST_PAUSES, _MOST_PAUSES, _FILM_PIXELS = 8, 30, 40e6
 _LETTER_PIXELS, _SHAPE_PIXELS = 2_500, 800
 """The converter takes as long over a letter, or a shape, as over so many pixels."""
 _FRAME_MS, _LAST_MS, _CAPTION = 300, 2500, 26
