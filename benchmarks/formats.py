@@ -104,6 +104,8 @@ def from_python() -> Iterator[Case]:
 
 
 def from_files() -> Iterator[Case]:
+    """The command is `check`, which also solves; a low discount keeps that part small."""
+
     def drawn(size: int, characters: str) -> str:
         return "\n".join(map("".join, np.array([*characters])[maze(size)].tolist())) + "\n"
 
@@ -148,7 +150,7 @@ def from_files() -> Iterator[Case]:
         def make(size: int) -> Timed:
             write(path, size)
             options = (part for name, value in keywords.items() for part in (_OPTIONS[name], value))
-            return Timed(partial(qldsl.load, path, **keywords), ("check", path, *options))
+            return Timed(partial(qldsl.load, path, **keywords), ("check", path, "--discount", "0.9", *options))
 
         return path, size, make
 

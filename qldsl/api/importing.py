@@ -18,6 +18,7 @@ from qldsl.formats.read.matrix import matrix_statements
 from qldsl.formats.read.process import Process
 from qldsl.source.diagnostics import Problems, Source
 from qldsl.support import limits
+from qldsl.support.collector import collector_paused
 from qldsl.support.errors import UsageError
 from qldsl.support.words import did_you_mean
 from qldsl.syntax import statements as st
@@ -171,6 +172,7 @@ def _array_world(title: str, read: Callable[[], Process], discount: float | None
     return from_process(reported(read, Problems(source)), source, title, overrides, starts, goals)
 
 
+@collector_paused()
 def _world(title: str, read: Read, discount: float | None, start: Any, goal: Any) -> World:
     source, starts, goals = Source("", f"<{title}>"), _names(start), _names(goal)
     overrides = options.overrides(None, discount, None, None)

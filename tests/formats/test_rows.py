@@ -1,5 +1,6 @@
 """Edges, transitions and logs, from files and from programs."""
 
+import gc
 import json
 from collections import namedtuple
 
@@ -241,3 +242,8 @@ def test_a_world_keeps_no_hold_on_the_callers_arrays():
     found = qldsl.from_sparse(P, R, index, index, discount=0.5)
     P.data[:], P.col[:], R[:], index[:] = 0, 0, 0, 0
     assert pytest.approx([2.4, 3.2]) == found.solve().V
+
+
+def test_the_collector_runs_again_after_a_file_is_refused(tmp_path):
+    refusal(tmp_path, "rows.csv", "from,to,cost\na,b,high\n")
+    assert gc.isenabled()

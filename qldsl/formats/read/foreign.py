@@ -12,6 +12,7 @@ from qldsl.formats.read.reading import KINDS, Given, Misread, unknown_format
 from qldsl.formats.read.unread import refuse_known
 from qldsl.source.diagnostics import Diagnostic, Problems, Source, Span, WorldError
 from qldsl.source.files import Files, Unreadable, decode
+from qldsl.support.collector import collector_paused
 from qldsl.syntax import statements as st
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ class ForeignFile:
             problems.raise_errors()  # it may have had rooms, so all else would be noise
         return [st.Broken("map", "", line.span)]
 
+    @collector_paused()
     def _read(self, given: Given) -> "list[st.Statement] | Process":
         format = self.format
         if format is detect.WORLD or given.legend or given.kind not in (None, "grid"):
