@@ -22,7 +22,7 @@ def ties_by_size(rows: Rows, q: Floats, sizes: Floats, share: Floats) -> Mask:
     tied, (least, most) = np.zeros(rows.n_pairs, bool), rows.reward_range
     largest = max(most, -least) + float(np.fmax.reduce(sizes, initial=0.0))
     world = unsigned(rows.first_pair), unsigned(rows.first_outcome), unsigned(rows.next_state), rows.chance, rows.reward
-    _tie(2 * rows.n_pairs, world, rows.ends, rows.discount, q, sizes, share, largest, tied)
+    _tie(rows.n_pairs + rows.n_outcomes, world, rows.ends, rows.discount, q, sizes, share, largest, tied)
     return tied
 
 
@@ -37,7 +37,7 @@ def choose(rows: Rows, goals: Mask, tied: Mask, frequency: Floats) -> tuple[Ints
         goals = goals & rows.ends
     steps, chosen = _steps(rows, goals, tied, frequency), np.empty(rows.n_states, np.int32)
     world = unsigned(rows.first_pair), unsigned(rows.first_outcome), unsigned(rows.next_state)
-    _choose(rows.n_pairs, *world, frequency, tied, steps, chosen)
+    _choose(rows.n_outcomes, *world, frequency, tied, steps, chosen)
     return chosen, steps != UNREACHED
 
 
