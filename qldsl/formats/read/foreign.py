@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from qldsl.formats.read import detect
 from qldsl.formats.read.merging import merged
 from qldsl.formats.read.reading import KINDS, Given, Misread, unknown_format
+from qldsl.formats.read.unread import refuse_known
 from qldsl.source.diagnostics import Diagnostic, Problems, Source, Span, WorldError
 from qldsl.source.files import Files, Unreadable, decode
+from qldsl.support.collector import collector_paused
 from qldsl.syntax import statements as st
 
 if TYPE_CHECKING:
@@ -62,6 +64,7 @@ class ForeignFile:
             problems.raise_errors()  # it may have had rooms, so all else would be noise
         return [st.Broken("map", "", line.span)]
 
+    @collector_paused()
     def _read(self, given: Given) -> "list[st.Statement] | Process":
         format = self.format
         if format is detect.WORLD or given.legend or given.kind not in (None, "grid"):
@@ -92,6 +95,7 @@ def _binary(data: bytes) -> tuple[detect.Format, str] | None:
     """The format of a file that is not text, and for a table, its CSV."""
     if detect.is_image(data):
         return detect.IMAGE, ""
+    refuse_known(data)
     if not data.startswith((b"\x93NUMPY", b"PK\3\4")):
         return None
     from qldsl.formats.read import binary

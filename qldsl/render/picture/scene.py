@@ -9,7 +9,8 @@ import numpy as np
 
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.model.rows import Floats, Ints, Mask, marked, runs
-from qldsl.render.picture.numerals import Numerals
+from qldsl.render.digits import Writer
+from qldsl.render.picture.numerals import cell_writer
 from qldsl.render.picture.palette import Scale
 from qldsl.render.picture.rewards import Rewards
 from qldsl.report import Report, Table
@@ -118,13 +119,17 @@ class Scene:
         return found
 
     @cached_property
-    def ways_in(self) -> dict[int, list[Ints]]:
-        """For each destination of a portal, its entrances."""
-        found: dict[int, list[Ints]] = {}
-        for entrances, exits in self.model.layout.portals:
-            for place in exits.tolist():
-                found.setdefault(place, []).append(entrances)
+    def portal_at(self) -> Ints:
+        """Over places: an index among the layout's portals, or -1."""
+        found = np.full(self.model.layout.n_places, -1, np.int32)
+        for index, (entrances, _) in enumerate(self.model.layout.portals):
+            found[entrances] = index
         return found
+
+    @cached_property
+    def is_portal_exit(self) -> Mask:
+        layout = self.model.layout
+        return marked(layout.n_places, np.concatenate([np.zeros(0, int), *(exits for _, exits in layout.portals)]))
 
     @cached_property
     def winds(self) -> Floats:
@@ -161,10 +166,10 @@ class Scene:
         moves = pairs[self.model.pair_action[pairs] < FIRST_DOOR]
         return Scale.spanning(*(table.q[moves] for table in self.tables))
 
-    def numerals(self, numbers: Floats) -> Numerals:
-        return Numerals(numbers, self.report.style.digits)
+    def numerals(self, numbers: Floats) -> Writer:
+        return cell_writer(numbers, self.report.style.digits)
 
-    def value_numerals(self, table: Table) -> Numerals:
+    def value_numerals(self, table: Table) -> Writer:
         return self.numerals(table.values[self.states[~self.model.ends[self.states]]])
 
     def steps_to_go(self, edges: Iterable[tuple[int, int]]) -> dict[int, int]:
@@ -192,11 +197,11 @@ def _asked_layers(model: Model) -> list[int]:
     return list(dict.fromkeys([first, *layers.tolist()]))
 
 
-def value_text(table: Table, state: int, written: Numerals) -> str:
+def value_text(table: Table, state: int, written: Writer) -> str:
     return "?" if table.unknown[state] else "×" if np.isnan(table.values[state]) else written(table.values[state])
 
 
-def q_text(model: Model, table: Table, pair: int, written: Numerals) -> str:
+def q_text(model: Model, table: Table, pair: int, written: Writer) -> str:
     """An action has no Q if it risks a state that cannot finish, or else if it was not learned."""
     if not np.isnan(table.q[pair]):
         return written(table.q[pair])
