@@ -173,7 +173,7 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
     variant = f"{name}_{steady:d}{chancy:d}{extended:d}"
     train.__qualname__, take_steps.__qualname__ = f"train_{variant}", f"take_steps_{variant}"
     # The cache's key is a pickle of the closure, which is the same in every process only for what has a global name.
-    globals()[take_steps.__qualname__] = take_steps
+    take_steps = globals().setdefault(take_steps.__qualname__, take_steps)  # two threads may both have come here
     return partial(interpret, train) if name == "own" else Kernel(renamed_for(*_sources())(train))
 
 
