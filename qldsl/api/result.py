@@ -138,6 +138,7 @@ class Result:
             raise UsageError("a prediction learns V and no Q, so there is no section `q`; ask for `values`")
         is_data = format in ("json", "csv")
         needs_path = "path" in sections or not (is_data or (format == "text" and show is not None))
+        needs_path &= format not in ("h", "py")
         paths = self._paths(shown_starts(model, self._seed)[: 1 if is_data else None]) if needs_path else []
         report = Report(
             model,

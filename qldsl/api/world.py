@@ -289,11 +289,18 @@ class World:
         """Exact values and a verdict for a named policy, or anyone's actions, chances or Q. Ties are split evenly."""
         return Evaluated(self, self._answer(policy))
 
-    def grade(self, submissions: Any, within: float | str | None = None) -> "Marks":
-        """A mark for each file, or for each answer in a dictionary by name. A number may miss by `within`: 1%."""
-        from qldsl.api.marks import Marks
+    def grade(
+        self, submissions: Any, within: float | str | None = None, actions: str | Iterable[str] | None = None
+    ) -> "Marks":
+        """A mark for each file, or for each answer in a dictionary by name. A number may miss by `within`: 1%.
 
-        return Marks(self.optimum, partial(self._read, may_be_partial=True), submissions, within)
+        `actions` is the order in which the answers number them.
+        """
+        from qldsl.api.marks import Marks
+        from qldsl.experiment.answers import numbering_of
+
+        numbering = numbering_of(self.model, actions) if actions else ()
+        return Marks(self.optimum, partial(self._read, may_be_partial=True, numbering=numbering), submissions, within)
 
     def _answer(self, policy: Any) -> "Answer":
         from qldsl.experiment.answers import named_policy
@@ -311,10 +318,10 @@ class World:
             raise UsageError(f"{policy}: {error}" if is_file else str(error)) from None
         return answer._replace(subject=f"the policy in {policy}") if is_file else answer
 
-    def _read(self, given: Any, may_be_partial: bool = False) -> "Answer":
+    def _read(self, given: Any, may_be_partial: bool = False, numbering: tuple[str, ...] = ()) -> "Answer":
         from qldsl.experiment import answer_files, answers
 
-        question = answers.Question(self._optimum, may_be_partial)
+        question = answers.Question(self._optimum, may_be_partial, numbering)
         if isinstance(given, Result):
             return answers.read_table(question, given.world.model, given.table)
         return answer_files.read_any(question, given)

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from qldsl.cli import shared
+from qldsl.cli import shared, terminal
 from qldsl.formats.write.export import FORMATS
 from qldsl.support.errors import UsageError
-from qldsl.support.words import listed
+from qldsl.support.words import figure, listed
 
 _SUFFIXES = {".nm": "prism", ".pm": "prism"}
 
@@ -63,3 +63,5 @@ def export(file: str, **given: Any) -> None:
     world = shared.open_world(file, given, files)
     output.spare(files.read_paths)
     output.write(world.export(output.format))
+    if output.format == "csv" and output.path:
+        terminal.print_note(f"CSV holds only the steps; read it back with `--discount {figure(world.discount, 15)}`")

@@ -1,15 +1,12 @@
 """`qldsl grade`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from qldsl.api.marks import Marks, read_within
+from qldsl.api.marks import read_within
 from qldsl.cli import shared
-from qldsl.experiment.answer_files import read_any
-from qldsl.experiment.answers import Question, numbering_of
 from qldsl.render import formats
 from qldsl.report import MarkSheet
 
@@ -33,5 +30,4 @@ def grade(file: str, answers: tuple[str, ...], within: str | None, actions: str 
     read_within(within)
     world, output = shared.prepare(file, given, formats(MarkSheet))
     output.spare(paths := list(map(Path, answers)))
-    question = Question(world.optimum, True, numbering_of(world.model, actions) if actions else ())
-    output.write(Marks(world.optimum, partial(read_any, question), paths, within).render(output.format))
+    output.write(world.grade(paths, within, actions).render(output.format))

@@ -258,3 +258,19 @@ def test_a_world_that_looks_like_another_format(tmp_path, text):
 def test_a_plain_world_loads_no_reader():
     code = f"import qldsl, sys; qldsl.load({str(HOUSE)!r}); print([m for m in sys.modules if 'qldsl.formats' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("plan", "steps"),
+    [
+        ("+-----+\n|  S  |\n+-- --+\n|  G  |\n+-----+\n", 2),
+        ("+-----+\n|  S  |\n+---  +\n|  G  |\n+-----+\n", 4),
+        ("+---+---+\n| S |   |\n|     G |\n|   |   |\n+---+---+\n", 5),
+    ],
+)
+def test_a_doorway_is_never_read_as_a_wall(plan, steps, tmp_path):
+    (path := tmp_path / "plan.txt").write_text(plan)
+    with pytest.raises(qldsl.WorldError, match="this wall has a gap") as refused:
+        qldsl.load(path)
+    assert '--legend "+=wall,-=wall,|=wall"' in str(refused.value)
+    assert len(qldsl.load(path, legend="+=wall,-=wall,|=wall").solve().path().actions) == steps

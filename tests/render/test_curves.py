@@ -37,7 +37,9 @@ def test_charts_repeat_exactly_and_can_share_a_page(comparison):
     assert "Reward in an episode" not in texts(other)
 
 
-@pytest.mark.parametrize("name", ["compare", "regret"])
+@pytest.mark.parametrize(
+    "name", ["cliff", "four-by-three", "key-and-coins", "gambler", "question", "rounds", "compare", "regret"]
+)
 def test_the_pictures_in_the_docs_are_current(name, monkeypatch):
     monkeypatch.chdir(WORLDS)
     [command] = re.findall(rf"qldsl (.*) -o {name}.svg", (ROOT / "docs" / "pictures.md").read_text("utf-8"))

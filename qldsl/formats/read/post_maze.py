@@ -12,6 +12,7 @@ from qldsl.syntax import statements as st
 
 _POST = re.compile("[oO+]")
 _POST_LINE = re.compile(r"\s*[oO+](?![^-\s])(?!.*[a-np-z]{2})")
+_DOORWAY = re.compile(r"-( +)-|[oO+]-+( {2,})(?=[oO+])|( {2,})-+(?=[oO+])")
 _MARKS = {"S": "S", "G": "G", "E": "G"}
 _CUT_SHORT = "mend the line; if the file was cut short, copy it again"
 
@@ -32,6 +33,7 @@ def read(given: Given) -> list[st.Statement]:
     for row, (top, bottom) in enumerate(pairwise(tops)):
         if bottom == top + 1:
             raise Misread("two lines of posts have no cells between them", "add the line of `|`", lines[bottom].span)
+        _check_doorways(lines[top:bottom], posts, is_outer=not row)
         for line in lines[top + 1 : bottom]:
             _read_cells(line, posts, beside[row], cells[row])
     rows = ["".join(row) for row in cells]
@@ -70,6 +72,18 @@ def _level_walls(line: Line, posts: list[int]) -> list[bool]:
         if right == left + 1:
             raise Misread("the posts do not line up here", "put each post under the one above", line.at(right))
     return ["-" in text[left + 1 : right] for left, right in pairwise(posts)]
+
+
+def _check_doorways(lines: list[Line], posts: list[int], is_outer: bool) -> None:
+    """A wall is whole or missing. One with a gap belongs to a floor plan, in which each character is a cell."""
+    level, *between = lines
+    gaps = [] if is_outer else [level.at(gap.start(gap.lastindex or 0)) for gap in _DOORWAY.finditer(level.text)]
+    for post in posts[1:-1] if len(between) > 1 else ():
+        lacking = [line for line in between if line.text[post : post + 1] != "|"]
+        gaps += [line.at(post) for line in lacking[:1] if len(lacking) < len(between)]
+    if gaps:
+        hint = 'for a floor plan, give `--legend "+=wall,-=wall,|=wall"`; in a maze, draw the whole wall or none of it'
+        raise Misread("this wall has a gap, and a maze's wall runs from post to post", hint, gaps[0])
 
 
 def _read_cells(line: Line, posts: list[int], walls: np.ndarray, cells: list[str]) -> None:
