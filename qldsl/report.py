@@ -249,11 +249,11 @@ class Miss(NamedTuple):
 
     def __str__(self) -> str:
         def said(entry: float | list[str] | None, joint: str) -> str:
-            return "blank" if entry is None else joint.join(entry) if isinstance(entry, list) else figure(entry)
+            return "nothing" if entry is None else joint.join(entry) if isinstance(entry, list) else figure(entry)
 
         place = self.state if isinstance(self.right, list) else f"V[{self.state}]"
         place = place if self.action is None else f"Q[{self.state}, {self.action}]"
-        return f"{place} is {said(self.given, ' and ')}, not {said(self.right, ' or ')}"
+        return f"{place}: gave {said(self.given, ' and ')}, should be {said(self.right, ' or ')}"
 
 
 class Mark(NamedTuple):

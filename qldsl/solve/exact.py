@@ -1,8 +1,8 @@
 """The exact optimum: V(s) = max_a Σ chance × (reward + γ V(next)), each state right on its own scale.
 
-Sweeps rise from below until only rounding is left. Where they are slow, or where what rounding hides
-could add up over a long episode, policy iteration takes over. At discount 1 only policies that finish
-for certain count, a state with none is NaN, and the answer is the least solution.
+Sweeps, or modified policy iteration, go on until only rounding is left. Where they are slow, or where
+what rounding hides could add up over a long episode, exact policy iteration takes over. At discount 1
+only policies that finish for certain count, a state with none is NaN, and the answer is the least solution.
 """
 
 from collections.abc import Generator, Iterator
@@ -81,10 +81,10 @@ class Solver:
         """Sweeps suit a map, or any world whose ends are soon reached. Policies suit a tangle or a chain."""
         rows, size, deepest = self.rows, len(self.survey.order), int(self.survey.depth[-1])
         is_small = rows.n_states <= DENSE and rows.n_outcomes < SMALL
-        if rows.discount == 1 or is_small or rows.n_outcomes < 1.2 * rows.n_pairs:
+        if is_small or rows.n_outcomes < 1.2 * rows.n_pairs:
             return self._by_sweeps()
         is_tangled, is_chain = deepest <= 2 * np.log2(size), size * rows.n_pairs <= 2 * deepest * rows.n_outcomes
-        if not self.survey.reaches_end.any() or rows.n_outcomes > 32 * size:
+        if rows.discount < 1 and (not self.survey.reaches_end.any() or rows.n_outcomes > 32 * size):
             return self._by_policies() if is_tangled or is_chain else self._by_sweeps()
         return self._by_sweeps(trial=10 + 3 * deepest if is_tangled else 0)
 
@@ -103,7 +103,7 @@ class Solver:
         return rounds.chosen if rounds.is_stable else (yield from self._by_sweeps())
 
     def _by_sweeps(self, trial: int = 0) -> Generator[None, None, Ints | None]:
-        """With a `trial`, policies take over if so many sweeps are not enough."""
+        """A tangle gets a short `trial`. If so many sweeps are not enough, they will never be."""
         rows, states = self.rows, self.survey.order
         self._sweeps = sweeps = Sweeps(rows, self.survey, self._precision)
         self._values[states], is_bound = self._pessimistic(sweeps)
@@ -117,7 +117,7 @@ class Solver:
             if sweeps.is_settled and self._can_trust_sweeps(needed_help=bool(len(tried))):
                 self._sweeps = None
                 return None
-            if trial and not sweeps.is_settled:
+            if trial and rows.discount < 1 and not sweeps.is_settled:
                 self._sweeps = None
                 return (yield from self._by_policies())
             chosen = finishing(rows, self.survey.usable, ties(rows, backup(rows, values), ROUNDING)[1])

@@ -80,7 +80,7 @@ def test_a_policy_as_people_write_it(mark, name, tmp_path):
     assert gallery("four-by-three").evaluate(tmp_path / "answer").verdict.optimal
     # At this cost the agent takes the short cut, so the same answer is wrong in just these cells.
     costly = mark((MAPS | LISTS)[name], gallery("four-by-three", params={"step": -0.2}))
-    assert [str(miss) for miss in costly.wrong] == ["(2,1) is left, not right", "(3,1) is left, not up"]
+    assert [str(miss) for miss in costly.wrong] == ["(2,1): gave left, should be right", "(3,1): gave left, should be up"]
 
 
 @pytest.mark.parametrize("name", VALUES)
@@ -150,7 +150,7 @@ def test_ties(mark, tie):
     rows = f",{left},{left},{down}\n{up},TIE,{down},{down}\n{up},{up},{right},{down}\n{up},{right},{right},"
     assert mark(rows.replace("TIE", tie), "corners").result == "right"
     assert list(map(str, mark(rows.replace("TIE", up + down), "corners").wrong)) == [
-        "(1,1) is up and down, not up or left"
+        "(1,1): gave up and down, should be up or left"
     ]
 
 
@@ -160,7 +160,7 @@ def test_two_compass_points_are_a_diagonal_where_there_are_diagonals(mark):
 
 def test_s_is_the_start_among_arrows_and_south_among_compass_points(mark):
     assert mark(ARROWS.replace("\n↑ ←", "\nS ←"))[1:4] == ("incomplete", "actions", 8)
-    assert str(mark("E E E G\nN # N T\nS W W W").wrong[0]) == "(1,1) is down, not up"
+    assert str(mark("E E E G\nN # N T\nS W W W").wrong[0]) == "(1,1): gave down, should be up"
 
 
 def test_a_map_needs_no_word_for_an_exit(mark):
@@ -267,7 +267,7 @@ def test_a_row_for_each_submission(tmp_path, monkeypatch):
     rows = list(csv.DictReader(io.StringIO(cli(*command, "--format", "csv").stdout)))
     assert [(row["submission"], row["result"], row["right"], row["wrong"]) for row in rows] == [
         ("'=ada", "right", "9", ""),
-        ("bo\\x1b", "wrong", "8", "(3,1) is up, not left"),
+        ("bo\\x1b", "wrong", "8", "(3,1): gave up, should be left"),
         ("cy", "unreadable", "", ""),
         ("absent", "unreadable", "", ""),
     ]
