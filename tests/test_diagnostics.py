@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import qldsl
-from qldsl.syntax.parser import lark_parser
+from qldsl.syntax.grammar import lark_parser
 from tests.support import cli, world
 
 BAD = sorted((Path(__file__).parent / "bad").glob("*.world"))

@@ -8,7 +8,7 @@ import pytest
 
 from qldsl.methods import METHODS, SETTINGS
 from qldsl.syntax import vocabulary
-from qldsl.syntax.parser import lark_parser
+from qldsl.syntax.grammar import lark_parser
 from tests.support import GALLERY, ROOT
 
 GRAMMARS = ROOT / "grammars"

@@ -1,6 +1,8 @@
 """The one road to a World."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +23,18 @@ from qldsl.syntax.parser import parse
 Reader = Callable[[Problems], Sequence[st.Statement]]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A long file makes millions of objects and frees few, which the collector would scan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def build(
     source: Source,
     overrides: Overrides,
@@ -34,8 +48,9 @@ def build(
         message = f"this text has {len(source.text):,} characters, past the limit of {limits.TEXT_BYTES // 10**6} MB"
         raise WorldError([Diagnostic("error", message, source.name)])
     problems = Problems(source)
-    statements = expanded(read(problems), problems, overrides, files, folder)
-    compiled = compile_world(statements, problems, title, overrides)
+    with _collector_paused():
+        statements = expanded(read(problems), problems, overrides, files, folder)
+        compiled = compile_world(statements, problems, title, overrides)
     optimum, errors = Optimum(compiled.model), problems.errors
     check_errors(compiled, optimum, problems, overrides.endless)
     if errors and problems.errors == errors:  # only `learn` or `expect` is wrong, so false claims can be told too

@@ -1,37 +1,38 @@
-"""One method for each rule of the grammar. Lark calls them as it parses, so no tree is built."""
+"""One method for each rule of the grammar. Each is called as its rule is read, so no tree is built."""
 
-from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
-from lark import Token, Transformer
-
-from qldsl.source.diagnostics import LINE_END, Source, Span
+from qldsl.source.diagnostics import LINE_END, Span
 from qldsl.support import limits
 from qldsl.support.words import normal, unquoted
 from qldsl.syntax import statements as st
 
 Parts = list[Any]
 
-READING: ContextVar[Source | None] = ContextVar("reading", default=None)
-"""The source that is being parsed. One parser serves them all."""
-
 _OPERATORS = {"MINUS": "-", "_CROSS": "*", "_COMMA": ",", "_OR": "or", "_DOTS": ".."}
 _COMPARISONS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
+_new = tuple.__new__
+"""Makes a named tuple from all its fields, in half the time of its own constructor."""
+
+
+class Token(NamedTuple):
+    type: str
+    value: str
+    span: Span
 
 
 def _line(parts: Parts) -> Span:
-    return Span(parts[0].start_pos, LINE_END, READING.get())
+    start, _, source = parts[0].span
+    return _new(Span, (start, LINE_END, source))
 
 
 def _span(first: Any, last: Any) -> Span:
-    start = first.start_pos if isinstance(first, Token) else first.span.start
-    end = last.end_pos if isinstance(last, Token) else last.span.end
-    return Span(start or 0, end or 0, READING.get())
+    return first.span if first is last else first.span.to(last.span)
 
 
-def _name(token: Any) -> st.Name:
-    span = Span(token.start_pos, token.end_pos, READING.get())
-    return st.Name(unquoted(token.value), span) if token.type == "STRING" else st.Name(normal(token.value), span, True)
+def _name(token: Token) -> st.Name:
+    terminal, text, span = token
+    return st.Name(unquoted(text), span) if terminal == "STRING" else _new(st.Name, (normal(text), span, True))
 
 
 def _path(token: Any) -> st.Name:
@@ -39,14 +40,13 @@ def _path(token: Any) -> st.Name:
     return _name(token)._replace(text=token.value[1:-1].replace("\\\\", "\\").replace('\\"', '"'))
 
 
-def _term(part: Any) -> float | str | st.Name | st.Group:
-    if isinstance(part, st.Group):
-        return part
-    if part.type == "NUMBER":
-        return float(part.value.replace("−", "-"))
-    if part.type in ("WORD", "LABEL", "STRING"):
-        return _name(part)
-    return _OPERATORS.get(part.type) or _COMPARISONS.get(part.value) or part.value.lower()
+def _term(token: Token) -> float | str | st.Name:
+    terminal, text, _ = token
+    if terminal == "NUMBER":
+        return float(text.replace("−", "-"))
+    if terminal in ("WORD", "LABEL", "STRING"):
+        return _name(token)
+    return _OPERATORS.get(terminal) or _COMPARISONS.get(text) or text.lower()
 
 
 def _end_of_range(end: st.Expression) -> st.Name | st.Expression:
@@ -54,19 +54,11 @@ def _end_of_range(end: st.Expression) -> st.Name | st.Expression:
     return st.Name(end.span.text, end.span, True) if is_digits else end
 
 
-class Builder(Transformer):
-    def start(self, parts: Parts) -> Parts:
-        return parts
+class Builder:
+    """A rule with no method here passes its parts on to the rule that uses it."""
 
-    places = labels = values = actions = declared = slips = weighted = start
-
-    def clauses(self, parts: Parts) -> tuple[Any, ...]:
-        return tuple(parts)
-
-    assignments = holdings = share = clauses
-
-    def broken(self, parts: Parts) -> st.Broken:
-        return parts[0].value
+    places = labels = values = actions = declared = slips = weighted = list
+    clauses = assignments = holdings = share = tuple
 
     def title(self, parts: Parts) -> st.Title:
         return st.Title(parts[1], _line(parts))
@@ -85,7 +77,7 @@ class Builder(Transformer):
 
     def map(self, parts: Parts) -> st.Map:
         opening, *rows, _closing = parts[1].value.split("\n")
-        return st.Map(rows, parts[1].start_pos + len(opening) + 1, _line(parts))
+        return st.Map(rows, parts[1].span.start + len(opening) + 1, _line(parts))
 
     def map_file(self, parts: Parts) -> st.MapFile:
         return st.MapFile(_path(parts[1]), _line(parts))
@@ -142,10 +134,10 @@ class Builder(Transformer):
         return st.Member(_name(parts[0]), parts[2:-1], _span(parts[0], parts[-1]))
 
     def outcome(self, parts: Parts) -> st.Outcome:
-        return st.Outcome(None if isinstance(parts[0], str) else parts[0], parts[1])
+        return st.Outcome(None if isinstance(parts[0], Token) else parts[0], parts[1])
 
     def effects(self, parts: Parts) -> tuple[Any, ...]:
-        return tuple(part for part in parts if not isinstance(part, str))
+        return tuple(part for part in parts if not isinstance(part, Token))
 
     def let(self, parts: Parts) -> st.Let:
         return st.Let(_name(parts[-2]), parts[-1])
@@ -209,7 +201,7 @@ class Builder(Transformer):
         return st.Discount(parts[1], _line(parts))
 
     def clause(self, parts: Parts) -> st.Clause:
-        keyword, span = parts[0].type.lower(), _span(parts[0], parts[0])
+        keyword, span = parts[0].type.lower(), parts[0].span
         if keyword == "sets":
             return st.Clause(keyword, None, parts[1], span)
         return st.Clause("on exit" if keyword == "on" else keyword, parts[1] if parts[1:] else None, (), span)
@@ -283,12 +275,15 @@ class Builder(Transformer):
     direction = held = name
 
     def number(self, parts: Parts) -> st.Expression:
-        depths = [1 + each.depth for part in parts if isinstance(part, st.Group) for each in part.parts]
-        depth = max(depths, default=0)
+        terms, depth = [], 0
+        for part in parts:
+            if type(part) is Token:
+                terms.append(_term(part))
+            else:
+                terms.append(part)
+                depth = max(depth, *(1 + each.depth for each in part.parts))
         # Past the limit it is refused, and nothing may recurse into it meanwhile.
-        return st.Expression(
-            list(map(_term, parts)) if depth <= limits.BRACKETS else [], _span(parts[0], parts[-1]), depth
-        )
+        return _new(st.Expression, (terms if depth <= limits.BRACKETS else [], _span(parts[0], parts[-1]), depth))
 
     condition = side = size = number
 

@@ -48,7 +48,7 @@ _SIGNS = {
 }
 _UNSAID = {
     "PLUS", "MINUS", "STAR", "SLASH", "CARET", "MOD", "_CROSS", "PERCENT", "COMPARISON", "_DOTS", "_IS",
-    "IF", "NOT", "LABEL", "CALLED", "BROKEN", "$END",
+    "IF", "NOT", "LABEL", "CALLED", "BROKEN",
 }  # fmt: skip
 
 

@@ -1,0 +1,62 @@
+"""What Lark makes of grammars/world.lark: the parser's states, and a scanner for each."""
+
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import lark
+
+from qldsl.support.resources import bundled, cache_file
+
+END, UNREADABLE = "END", "UNREADABLE"
+Scanner = Callable[[str, int], Any]
+"""Matches at any offset. Its first group is the text that is skipped, and its last is named after the terminal."""
+
+
+@cache
+def lark_parser() -> lark.Lark:
+    # Lark's own default is a pickle in the shared temp folder, which another user could plant.
+    tables = cache_file(f"parser-{sys.implementation.cache_tag}-{lark.__version__}")
+    return lark.Lark(
+        (bundled("grammars") / "world.lark").read_text(encoding="utf-8"),
+        parser="lalr",
+        start=["start", "places", "value"],
+        cache=str(tables) if tables else False,
+    )
+
+
+@cache
+def parse_table() -> Any:
+    """Its `states` map each symbol to an action and its argument: a state to shift to, or a rule to reduce by."""
+    return lark_parser().parse_interactive("", "start").parser_state.parse_conf.parse_table
+
+
+@cache
+def kept_terminals() -> frozenset[str]:
+    """Those whose tokens some rule passes on."""
+    rules = lark_parser().rules
+    return frozenset(each.name for rule in rules for each in rule.expansion if each.is_term and keeps(rule, each))
+
+
+def keeps(rule: Any, symbol: Any) -> bool:
+    return not (symbol.is_term and symbol.filter_out) or rule.options.keep_all_tokens
+
+
+@cache
+def scanner(state: int) -> Scanner:
+    return _scanner(frozenset(filter(str.isupper, parse_table().states[state])))
+
+
+@cache
+def _scanner(names: frozenset[str]) -> Scanner:
+    """The terminals are tried in Lark's order."""
+    parser = lark_parser()
+    terminals = sorted(
+        (each for each in parser.terminals if each.name in names),
+        key=lambda each: (-each.priority, -each.pattern.max_width, -len(each.pattern.value), each.name),
+    )
+    skipped = "|".join(parser.get_terminal(name).pattern.to_regexp() for name in parser.lexer_conf.ignore)
+    tokens = "".join(f"(?:{each.pattern.to_regexp()})(?P<{each.name}>)|" for each in terminals)
+    return re.compile(rf"((?:{skipped})*+)(?:{tokens}\Z(?P<END>)|(?P<{UNREADABLE}>))").match
