@@ -5,6 +5,7 @@ spreads to whatever uses it. So a fault in a branch that is not taken does no ha
 """
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,14 +122,22 @@ def reads(formulas: Iterable[Formula], kind: str) -> set[int]:
     return {term.key for formula in formulas for term in formula if isinstance(term, Read) and term.kind == kind}
 
 
+def may_fail(formula: Formula) -> bool:
+    """Whether it could have a fault in some state."""
+    return any(term in _RISKS for term in formula) or bool(reads([formula], "cell"))
+
+
 def shape_of(formula: Formula, constants: list[float]) -> Formula:
     """The formula with its constants moved to the list, so that rules which differ only in those share one."""
     shape = list(formula)
     for index, term in enumerate(formula):
         if isinstance(term, float):
-            shape[index] = Read("constant", len(constants))
+            shape[index] = _constant(len(constants))
             constants.append(term)
     return tuple(shape)
+
+
+_constant = lru_cache(1024)(partial(Read, "constant"))
 
 
 def read_state(layout: Layout, layers: Layers, place: Ints, layer: Ints, part: Read, faulted: Faulted) -> Floats:

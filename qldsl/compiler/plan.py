@@ -92,6 +92,10 @@ class Branch(NamedTuple):
     chance_span: Span = NOWHERE
 
 
+def count_landings(branches: tuple[Branch, ...]) -> int:
+    return sum([1 if branch.destinations is None else len(branch.destinations) for branch in branches])
+
+
 class Index(NamedTuple):
     local: int
     first: Formula

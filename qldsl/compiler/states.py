@@ -1,5 +1,6 @@
 """Many states side by side, as the formulas read them."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,24 @@ from qldsl.compiler.plan import Needs
 from qldsl.model.layers import Layers
 from qldsl.model.layout import Layout
 from qldsl.model.rows import Floats, Ints, Mask
+
+
+def layers_with(layers: Layers, items: int, pinned: Collection[int]) -> Ints:
+    """Those that hold the items, with each pinned variable at its first value. They are in rising order."""
+    free: Ints = np.arange(0, layers.count, layers.per_goal) + items
+    for index, variable in reversed(list(enumerate(layers.variables))):
+        if index not in pinned:
+            free = (free[:, None] + np.arange(len(variable.values)) * layers.stride(index)).ravel()
+    for bit in reversed(range(len(layers.items))):
+        if not items >> bit & 1:
+            free = (free[:, None] + np.array([0, 1 << bit])).ravel()
+    return free.astype(np.int32)
+
+
+def layers_meeting(layers: Layers, needs: Needs) -> Ints:
+    """Those that have what a condition asks outright."""
+    offset = sum(value * layers.stride(variable) for variable, value in needs.values)
+    return layers_with(layers, needs.items, dict(needs.values)) + offset
 
 
 class States:
@@ -43,7 +62,7 @@ class States:
         met = self.layer & needs.items == needs.items
         for variable, value in needs.values:
             met &= self.layers.value(self.layer, variable) == value
-        return np.where(met, self.value(needs.rest) if needs.rest else 1.0, 0.0)
+        return np.where(met, self.value(needs.rest), 0.0) if needs.rest else met.astype(float)
 
     def faulted(self, rows: Any, why: str) -> None:
         if np.any(rows):

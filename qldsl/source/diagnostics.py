@@ -186,10 +186,10 @@ class Problems:
     @contextmanager
     def set_aside(self, found: list[Diagnostic]) -> Iterator[None]:
         """What is reported in this block goes to `found`, and does not count against the world."""
-        before, errors = dict(self._found), self.errors
+        count, errors = len(self._found), self.errors
         yield
-        found += [each for key, each in self._found.items() if key not in before]
-        self._found, self.errors = before, errors
+        found += reversed([self._found.popitem()[1] for _ in range(len(self._found) - count)])
+        self.errors = errors
 
     def too_large(self, span: Span, size: str, limit: int, hint: str = "make the world smaller") -> NoReturn:
         """Refuse the world at once: whatever came next would be as large."""

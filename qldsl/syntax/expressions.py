@@ -1,7 +1,7 @@
 """From an expression's flat terms to its tree."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from qldsl.source.diagnostics import Span
@@ -41,6 +41,8 @@ class TooDeep(Exception):
 
 def pieces(word: st.Name) -> list[Term]:
     """A bare word read as arithmetic, as `cash-1` may be."""
+    if "-" not in word.text and not word.text[0].isdigit():
+        return [word]
     found: list[Term] = []
     for piece in _PIECE.finditer(word.text):
         span = Span(word.span.start + piece.start(), word.span.start + piece.end(), word.span.source)
@@ -50,12 +52,12 @@ def pieces(word: st.Name) -> list[Term]:
 
 def tree(expression: st.Expression, is_name: Callable[[st.Name], bool], depth: int = 0) -> Tree:
     """`is_name` says whether a bare word stays whole."""
-
-    def terms() -> Iterator[Term]:
-        for term in expression.terms:
-            yield from pieces(term) if isinstance(term, st.Name) and term.bare and not is_name(term) else [term]
-
-    return _Reader(["", *reversed([*terms()])], is_name).read(_OR, depth)
+    terms: list[Term] = []
+    for term in expression.terms:
+        terms += pieces(term) if isinstance(term, st.Name) and term.bare and not is_name(term) else [term]
+    if len(terms) == 1 and isinstance(terms[0], (float, st.Name)) and depth <= _DEEPEST:
+        return terms[0]
+    return _Reader(["", *reversed(terms)], is_name).read(_OR, depth)
 
 
 class _Reader(NamedTuple):

@@ -31,10 +31,10 @@ class Expression(NamedTuple):
     @property
     def literal(self) -> float | None:
         """The plain, finite number that is all there is to it, as most are."""
-        match self.terms:
-            case [float(size)] | ["-", float(size)] if size < math.inf:
-                return 0.0 - size if len(self.terms) == 2 else size + 0.0
-        return None
+        terms = self.terms
+        if not terms or type(size := terms[-1]) is not float or size == math.inf:
+            return None
+        return size + 0.0 if len(terms) == 1 else 0.0 - size if len(terms) == 2 and terms[0] == "-" else None
 
     @property
     def word(self) -> Name | None:
@@ -446,11 +446,12 @@ Statement = (
 
 def nodes_in(node: object, kind: type[Node]) -> Iterator[Node]:
     """Every node of this kind in a statement, or in any part or list of statements."""
-    if isinstance(node, kind):
-        yield node
-    elif isinstance(node, tuple | list) and not isinstance(node, Name | Span):
-        for child in node:
-            yield from nodes_in(child, kind)
+    waiting = [node]
+    while waiting:
+        if isinstance(each := waiting.pop(), kind):
+            yield each
+        elif isinstance(each, (tuple, list)) and not isinstance(each, (Name, Span)):
+            waiting += each[::-1]
 
 
 def names_in(node: object) -> Iterator[Name]:

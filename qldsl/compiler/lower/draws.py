@@ -26,7 +26,7 @@ def _is_whole(number: Floats) -> Mask:
     return np.abs(number - np.rint(number)) <= 1e-9
 
 
-def _is_chance(number: Floats) -> Mask:
+def is_chance(number: Floats) -> Mask:
     return (number >= -1e-15) & (number <= 1 + 1e-15)
 
 
@@ -60,13 +60,13 @@ DRAWS = {
     ),
     "flip": Draw(
         "`flip` takes a chance from 0 to 1",
-        _is_chance,
+        is_chance,
         lambda chance: (0.0, 1.0),
         lambda value, chance: np.where(value == 1, chance, 1 - chance).clip(0),
     ),
     "binomial": Draw(
         "`binomial` takes a whole number from 0 up, and a chance from 0 to 1",
-        lambda tries, chance: _is_whole(tries) & (np.rint(tries) >= 0) & _is_chance(chance),
+        lambda tries, chance: _is_whole(tries) & (np.rint(tries) >= 0) & is_chance(chance),
         lambda tries, chance: (0.0, np.rint(tries)),
         _binomial,
     ),

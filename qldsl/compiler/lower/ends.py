@@ -6,6 +6,7 @@ import numpy as np
 
 from qldsl.compiler.formulas import reads
 from qldsl.compiler.lower.space import Space
+from qldsl.compiler.states import layers_meeting
 from qldsl.model.rows import Ints, Mask
 
 
@@ -24,10 +25,8 @@ class Endings(NamedTuple):
 def find_endings(space: Space) -> Endings:
     plan, layers, size = space.plan, space.layers, len(space.places)
     ranked = plan.ends.ranked
-    by_place, every_layer = (
-        np.full(len(space.standable), len(ranked), np.int32),
-        np.arange(layers.count, dtype=np.int32),
-    )
+    by_place = np.full(len(space.standable), len(ranked), np.int32)
+    every_layer = np.arange(layers.count, dtype=np.int32)
     conditional = []
     for index, end in reversed(list(enumerate(ranked))[plan.ends.any_goal :]):
         if end.places is not None and end.needs.is_always:
@@ -36,12 +35,11 @@ def find_endings(space: Space) -> Endings:
             conditional.append((index, end))
     winner = np.tile(by_place[space.places], layers.count)
     for index, end in conditional:
-        if end.places is None:
-            numbers, stride = space.representatives(bool(reads([end.needs.rest], "cell")))
-            met: Ints = np.flatnonzero(space.holds(end.needs, numbers, stride).repeat(stride))
-        else:
-            numbers = space.number(end.places[space.standable[end.places]], every_layer[:, None]).ravel()
-            met = numbers[space.holds(end.needs, numbers)]
+        meeting = layers_meeting(layers, end.needs)[:, None]
+        stride = size if end.places is None and not reads([end.needs.rest], "cell") else 1
+        places = space.places[::stride] if end.places is None else end.places[space.standable[end.places]]
+        numbers = space.number(places, meeting).ravel()
+        met = (numbers[space.holds(end.needs, numbers, stride), None] + np.arange(stride, dtype=np.int32)).ravel()
         winner[met] = np.minimum(winner[met], index)
     if len(layers.goals):
         winner[space.number(layers.goals[every_layer // layers.per_goal], every_layer)] = 0

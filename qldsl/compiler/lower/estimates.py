@@ -2,28 +2,17 @@
 
 import numpy as np
 
-from qldsl.compiler.lower.draws import DRAWS
-from qldsl.compiler.lower.scripts import Script, run_scripts
+from qldsl.compiler.lower.scripts import Script, Scripts
 from qldsl.compiler.lower.space import Space
 from qldsl.compiler.states import States
 from qldsl.model.rows import Floats, Ints
 from qldsl.source.diagnostics import Span
 from qldsl.support import limits
 
-SAMPLE = 15
-
-
-def sample_of(count: int) -> Ints:
-    return np.random.default_rng(0).integers(count, size=SAMPLE)
-
-
-def has_draws(script: Script) -> bool:
-    return any(step.operation in DRAWS for step in script)
-
 
 def count_ways(space: Space, scripts: list[Script], states: States) -> Ints:
     """The outcomes of each script in its own state."""
-    return np.bincount(run_scripts(space, scripts, np.arange(len(scripts)), states)[0], minlength=len(scripts))
+    return np.bincount(Scripts(space, scripts).run(np.arange(len(scripts)), states)[0], minlength=len(scripts))
 
 
 def check_estimates(space: Space, estimates: Floats, span: Span, hint: str) -> None:

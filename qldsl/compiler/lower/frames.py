@@ -20,13 +20,8 @@ _ROWS = 1 << 17
 _LEAST = 1e-200
 """A draw's value is left out if it is less likely than this, and no product of chances falls below it."""
 
-
-class Line(NamedTuple):
-    """A step of a script, less its place in the source."""
-
-    operation: str
-    target: int
-    formulas: tuple[Formula, ...]
+Line = tuple[str, int, tuple[Formula, ...]]
+"""A Step, less its place in the source."""
 
 
 class TooWide(Exception):
@@ -53,7 +48,7 @@ class Frame:
         self._apart: list[Falls] = []
 
     def run(self, script: Sequence[Line]) -> "Frame":
-        last_use = {key: step for step, line in enumerate(script) for key in reads(line.formulas, "local")}
+        last_use = {key: step for step, (_, _, formulas) in enumerate(script) for key in reads(formulas, "local")}
         for step, (operation, target, formulas) in enumerate(script):
             self.states.step, needed = step, reads(formulas, "local")
             rows = self._joined([each for each in self._apart if each.values.keys() & needed])
@@ -91,6 +86,9 @@ class Frame:
 
     def _joined(self, parts: list[Falls]) -> Falls:
         rows = parts[0] if parts else self.rows._replace(values={})
+        if len(parts) > 2:  # what is too wide is refused before any of it is made
+            with np.errstate(over="ignore"):
+                self._check(np.prod([np.bincount(each.origin) for each in parts], axis=0, dtype=float).sum())
         for other in parts[1:]:
             rows = self._product(rows, rows.origin, np.bincount(other.origin), other.chance, other.values)
         return rows
@@ -121,9 +119,12 @@ class Frame:
         drawn = {target: np.where(is_valid, values, np.nan)[is_possible]}
         return self._product(rows, which, is_possible.sum(axis=1), weights[is_possible], drawn)
 
-    def _allow(self, count: float) -> None:
+    def _check(self, count: float) -> None:
         if count > (limits.DRAWN if len(self.states) == 1 else 8 * _ROWS):
-            raise TooWide(count, self.states.step)
+            raise TooWide(min(count, 1e300), self.states.step)
+
+    def _allow(self, count: float) -> None:
+        self._check(count)
         spend(prices.DRAWN_OUTCOME * int(count))
         self.widest = max(self.widest, int(count))
 
@@ -133,17 +134,26 @@ def _merged(rows: Falls) -> Falls:
     return Falls(rows.origin[some], sums(which, rows.chance), {key: own[some] for key, own in rows.values.items()})
 
 
-def run(script: Sequence[Line], states: States) -> Iterator[tuple[int, Frame]]:
-    """Frames for a few states at a time, each with its first state's index. Raises TooWide for a single state."""
-    first, size = 0, _ROWS if all(line.operation not in DRAWS for line in script) else 1
-    while first < len(states):
-        try:
-            frame = Frame(states.take(slice(first, first + size))).run(script)
-        except TooWide:
-            if (size := min(size, len(states) - first)) == 1:
-                raise
-            size = max(size // 8, 1)
-            continue
-        yield first, frame
-        first += size
-        size = max(min(16 * size, len(frame.states) * _ROWS // frame.widest), 1)
+class Pace:
+    """Learns how many states a script can be run over at once."""
+
+    def __init__(self) -> None:
+        self._size = 1
+
+    def run(self, script: Sequence[Line], states: States) -> Iterator[Frame]:
+        """Frames for a few states at a time, in order. Raises TooWide for a single state."""
+        first, has_draws = 0, any(operation in DRAWS for operation, _, _ in script)
+        while first < len(states):
+            size = min(self._size if has_draws else 4 * _ROWS, len(states) - first)
+            try:
+                frame = Frame(states.take(slice(first, first + size))).run(script)
+            except TooWide:
+                if size == 1:
+                    raise
+                self._size = max(size // 8, 1)
+                continue
+            first, self._size = (
+                first + size,
+                max(min(16 * max(size, self._size // 16), size * _ROWS // frame.widest), 1),
+            )
+            yield frame

@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from qldsl.compiler.formulas import Read
-from qldsl.model.rows import Ints
+from qldsl.compiler.formulas import Formula, Read, shape_of
+from qldsl.model.rows import Ints, offsets, runs
 
 Shape = TypeVar("Shape", bound=Hashable)
 
@@ -23,7 +23,8 @@ def distinct(columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
             key, size = _digits(key, always_sort=True)
         key, size = (key * base + digit if size > 1 else digit), size * base
     if size > 8 * count:
-        return np.unique(key, return_index=True, return_inverse=True)[1:]
+        _, first, which = np.unique(key, return_index=True, return_inverse=True)
+        return first, which.astype(np.int32)
     some = np.full(size, -1, np.int32)  # small keys need no sort
     some[key] = np.arange(count, dtype=np.int32)
     kept = np.flatnonzero(some >= 0)
@@ -43,8 +44,25 @@ def _digits(column: NDArray[Any], always_sort: bool = False) -> tuple[Ints, int]
 
 def rows_by_group(group: Ints) -> list[Ints]:
     """The rows of each group that has any."""
-    order = np.argsort(group, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(group[order])) + 1) if len(group) else []
+    if not len(group) or group.min() == group.max():
+        return [np.arange(len(group))][: len(group)]
+    order = np.argsort(group.astype(np.uint16) if group.max() < 2**16 else group, kind="stable")  # a radix sort
+    return np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
+
+
+class RowsByKey:
+    """Finds the rows that have some keys, without a pass over them all."""
+
+    def __init__(self, keys: Ints, size: int) -> None:
+        self._order, self._firsts = np.argsort(keys, kind="stable"), offsets(np.bincount(keys, minlength=size))
+
+    def rows(self, keys: Ints) -> Ints:
+        return self._order[runs(self._firsts[keys], self._firsts[keys + 1] - self._firsts[keys])]
+
+
+def shape_and_constants(formula: Formula) -> tuple[Formula, list[float]]:
+    constants: list[float] = []
+    return shape_of(formula, constants), constants
 
 
 class Shapes(Generic[Shape]):
@@ -52,20 +70,22 @@ class Shapes(Generic[Shape]):
 
     def __init__(self, things: Iterable[tuple[Shape, list[float]]]) -> None:
         found: dict[Shape, tuple[int, list[list[float]]]] = {}
-        places = []
+        groups, places = [], []
         for shape, constants in things:
-            group, rows = found.setdefault(shape, (len(found), []))
-            places.append((group, len(rows)))
+            group, rows = found.get(shape) or found.setdefault(shape, (len(found), []))
+            groups.append(group)
+            places.append(len(rows))
             rows.append(constants)
-        self._group, self._row = np.array(places, np.int32).reshape(-1, 2).T
-        self._shapes, self._constants = list(found), [np.array(rows) for _, rows in found.values()]
+        self.group, self._row = np.array(groups, np.int32), np.array(places, np.int32)
+        """Each thing's index among the shapes, and among those of its shape."""
+        self.shapes, self._tables = list(found), [np.array(rows) for _, rows in found.values()]
+        self._varying = [np.flatnonzero((table != table[0]).any(axis=0)).tolist() for table in self._tables]
 
     def split(self, things: Ints) -> Iterator[tuple[Shape, Ints, dict[Read, Any]]]:
         """Each shape among them, with its rows and their constants."""
-        for rows in rows_by_group(self._group[things]):
-            group = self._group[things[rows[0]]]
-            table = self._constants[group]
-            constants: list[Any] = table[0].tolist()
-            for index in np.flatnonzero((table != table[0]).any(axis=0)).tolist():
-                constants[index] = table[self._row[things[rows]], index]
-            yield self._shapes[group], rows, {Read("constant", index): each for index, each in enumerate(constants)}
+        for rows in rows_by_group(self.group[things]):
+            group = self.group[things[rows[0]]]
+            constants: list[Any] = self._tables[group][0].tolist()
+            for index in self._varying[group]:
+                constants[index] = self._tables[group][self._row[things[rows]], index]
+            yield self.shapes[group], rows, {Read("constant", index): each for index, each in enumerate(constants)}

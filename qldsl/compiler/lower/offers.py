@@ -8,12 +8,12 @@ import numpy as np
 
 from qldsl.compiler.formulas import Formula, Read, constant, reads, shape_of
 from qldsl.compiler.lower.actions import Actions
-from qldsl.compiler.lower.estimates import check_estimates, count_ways, has_draws, sample_of
-from qldsl.compiler.lower.grouping import Shapes, distinct
-from qldsl.compiler.lower.scripts import USE_MEAN
+from qldsl.compiler.lower.estimates import check_estimates, count_ways
+from qldsl.compiler.lower.grouping import RowsByKey, Shapes, distinct
+from qldsl.compiler.lower.scripts import USE_MEAN, has_draws
 from qldsl.compiler.lower.space import FEWER, GUARD_CONDITION, Fault, Space
-from qldsl.compiler.plan import FIRST_LOCAL, Rule
-from qldsl.compiler.states import States
+from qldsl.compiler.plan import ALWAYS, FIRST_LOCAL, Rule, count_landings
+from qldsl.compiler.states import States, layers_with
 from qldsl.model.layers import Layers
 from qldsl.model.model import FIRST_DOOR
 from qldsl.model.rows import Floats, Ints, Mask, runs
@@ -22,6 +22,9 @@ from qldsl.support import limits, prices
 from qldsl.support.budget import spend
 from qldsl.support.words import figure
 
+_CANDIDATES = 1 << 18
+"""Tried at once."""
+_FEW = 100
 _MANY = 1_000_000
 """Fewer offers than this are quick to make."""
 
@@ -54,40 +57,45 @@ class _Kind(NamedTuple):
     ranges: tuple[tuple[Formula, Formula], ...]
 
 
+_PLAIN = _Kind(0, (), (), ())
+
+
 def find_offers(space: Space, other_outcomes: int) -> tuple[Offers, Actions]:
-    plan, layers = space.plan, space.layers
+    layers, rules = space.layers, space.plan.ways.rules
     source, action, rule = _offered(space)
     strides = [layers.stride(variable) for variable in range(len(layers.variables))]
-    offset = np.array([sum(value * strides[v] for v, value in each.needs.values) for each in plan.ways.rules], np.int32)
-    sizes = [
-        sum(1 if b.destinations is None else len(b.destinations) for b in each.branches) for each in plan.ways.rules
-    ]
-    kinds, size = list(Shapes(map(_kind, plan.ways.rules)).split(rule)), np.array(sizes, float)
+    offset = np.array([sum([value * strides[v] for v, value in each.needs.values]) for each in rules], np.int32)
+    kinds = list(Shapes(map(_kind, rules)).split(rule))
+    size = np.array([count_landings(each.branches) for each in rules], float)
     count = other_outcomes + sum(size[rule[rows]].sum() * _count_layers(layers, kind) for kind, rows, _ in kinds)
-    space.check_outcomes(count, plan.largest)
+    space.check_outcomes(count, space.plan.largest)
     spend(prices.OUTCOME * int(count))
 
     width, none = max((len(kind.ranges) for kind, _, _ in kinds), default=0), np.zeros(0, np.int32)
     found, so_far = [Offers(none, none, none, none, np.zeros((0, width)))], other_outcomes
     for kind, rows, constants in kinds:
-        free = _free_layers(layers, kind)
-        own = np.tile(np.arange(len(rows)), len(free))
-        states = States(plan.layout, layers, source[rows][own], (free[:, None] + offset[rule[rows]]).ravel())
-        states.given = {part: each[own] if np.ndim(each) else each for part, each in constants.items()}
-        slot = rows[own].astype(np.int32)
-        found.append(_narrowed(space, kind, _Candidates(states, slot, rule[slot], np.zeros_like(slot)), width, so_far))
-        so_far += len(found[-1].state)
+        every = layers_with(layers, kind.items, kind.pinned)
+        at_once = len(every) if kind.ranges else _CANDIDATES // len(rows) + 1  # a family is judged whole
+        for free in np.split(every, range(at_once, len(every), at_once)):
+            slot = np.tile(rows.astype(np.int32), len(free))
+            states = States(space.plan.layout, layers, source[slot], (free[:, None] + offset[rule[rows]]).ravel())
+            states.given = {part: np.tile(own, len(free)) if np.ndim(own) else own for part, own in constants.items()}
+            candidates = _Candidates(states, slot, rule[slot], np.zeros_like(slot))
+            found.append(_narrowed(space, kind, candidates, width, so_far))
+            so_far += len(found[-1].state)
     offers = Offers(*map(np.concatenate, zip(*found)))
-    order = np.argsort(offers.state.astype(np.int64) * len(rule) + offers.action, kind="stable")
-    offers, actions = _named(space, offers._replace(action=action[offers.action]).take(order))
+    del found
+    if (np.diff(key := offers.state.astype(np.int64) * len(rule) + offers.action) < 0).any():
+        offers = offers.take(np.argsort(key, kind="stable"))
+    offers, actions = _named(space, offers._replace(action=action[offers.action]))
     return _less_closed(space, offers, actions), actions
 
 
 def _offered(space: Space) -> tuple[Ints, Ints, Ints]:
     """The source, action and rule of each door and action: doors by destination, then actions as written."""
     graph, rules, bundles = space.plan.ways[:3]
-    keyed = (part for u, out in graph.adjacency() for v, keys in out.items() for k in keys for part in (u, v, k))
-    edges = [np.fromiter(keyed, np.int32).reshape(-1, 3).T]
+    keyed = [part for u, out in graph.adjacency() for v, keys in out.items() for k in keys for part in (u, v, k)]
+    edges = [np.array(keyed, np.int32).reshape(-1, 3).T]
     for rule, sources, targets in bundles:
         ends = np.meshgrid(sources, sources[:1] if targets is None else targets, np.int32(rule))
         edges.append(np.stack([each.ravel() for each in ends]).astype(np.int32))
@@ -104,6 +112,8 @@ def _offered(space: Space) -> tuple[Ints, Ints, Ints]:
 
 def _kind(rule: Rule) -> tuple[_Kind, list[float]]:
     needs, constants = rule.needs, list[float]()
+    if needs is ALWAYS and not rule.indices:
+        return _PLAIN, constants
     ranges = tuple((shape_of(index.first, constants), shape_of(index.last, constants)) for index in rule.indices)
     return _Kind(
         needs.items, tuple(variable for variable, _ in needs.values), shape_of(needs.rest, constants), ranges
@@ -112,18 +122,6 @@ def _kind(rule: Rule) -> tuple[_Kind, list[float]]:
 
 def _count_layers(layers: Layers, kind: _Kind) -> int:
     return layers.count // (prod(len(layers.variables[each].values) for each in kind.pinned) << kind.items.bit_count())
-
-
-def _free_layers(layers: Layers, kind: _Kind) -> Ints:
-    """Those that hold the items, with each pinned variable at its first value."""
-    free: Ints = np.arange(0, layers.count, layers.per_goal) + kind.items
-    for index, variable in reversed(list(enumerate(layers.variables))):
-        if index not in kind.pinned:
-            free = (free[:, None] + np.arange(len(variable.values)) * layers.stride(index)).ravel()
-    for bit in reversed(range(len(layers.items))):
-        if not kind.items >> bit & 1:
-            free = (free[:, None] + np.array([0, 1 << bit])).ravel()
-    return free.astype(np.int32)
 
 
 class _Candidates(NamedTuple):
@@ -181,7 +179,7 @@ class _Candidates(NamedTuple):
 
     def _estimate(self, space: Space, kind: _Kind, span: Span) -> None:
         """Follows one value of each index, in a few rows, and weighs it by how many it stands for."""
-        rows, picks = sample_of(len(self.slot)), np.random.default_rng(1)
+        rows, picks = np.random.default_rng(0).integers(len(self.slot), size=15), np.random.default_rng(1)
         states, weights = self.states.take(rows), np.full(len(rows), float(len(self.slot)))
         for index, ends in enumerate(kind.ranges):
             first, last = map(states.value, ends)
@@ -240,11 +238,15 @@ def _named(space: Space, offers: Offers) -> tuple[Offers, Actions]:
 def _less_closed(space: Space, offers: Offers, actions: Actions) -> Offers:
     if not space.plan.ways.closed:
         return offers
-    place, is_open = space.places[offers.state % len(space.places)], np.ones(len(offers.state), bool)
-    order = np.argsort(place, kind="stable")
-    firsts = place[order].searchsorted(np.arange(len(space.standable) + 1))
+    place, is_open = space.place_of(offers.state), np.ones(len(offers.state), bool)
+    by_place, keys = RowsByKey(place, len(space.standable)), [np.zeros(0, np.int64)]
     for where, numbers in space.plan.ways.closed:
-        rows = order[runs(firsts[where], firsts[where + 1] - firsts[where])]
+        meant = actions.meant_by(numbers)
+        if len(where) * len(meant) <= _FEW:  # these are looked up together, however many offers their places have
+            keys.append(np.add.outer(where.astype(np.int64) * actions.count, meant).ravel())
+            continue
+        rows = by_place.rows(where)
         spend(prices.STATE * len(rows))
-        is_open[rows] &= ~np.isin(offers.action[rows], actions.meant_by(numbers))
+        is_open[rows] &= ~np.isin(offers.action[rows], meant)
+    is_open &= ~np.isin(place.astype(np.int64) * actions.count + offers.action, np.concatenate(keys))
     return offers.take(np.flatnonzero(is_open))

@@ -6,19 +6,20 @@ import numpy as np
 
 from qldsl.compiler.formulas import constant
 from qldsl.compiler.lower.actions import Actions
-from qldsl.compiler.lower.ends import find_endings
+from qldsl.compiler.lower.columns import Columns
+from qldsl.compiler.lower.ends import Endings, find_endings
 from qldsl.compiler.lower.exits import with_added_ends
-from qldsl.compiler.lower.outcomes import completed, count_moves, lower_ways, portal_masks
+from qldsl.compiler.lower.outcomes import Outcomes, count_moves, portal_masks
 from qldsl.compiler.lower.space import Space
-from qldsl.compiler.lower.steps import Steps, take_steps
+from qldsl.compiler.lower.steps import Tariff, take_steps
 from qldsl.compiler.plan import FloorPlan
-from qldsl.compiler.resolve.actions import EXIT
 from qldsl.compiler.resolve.rewards import refuse_free_traps
 from qldsl.model.layers import Layers
 from qldsl.model.model import Model, PlainReward
-from qldsl.model.rows import Floats, Ints, Mask, Rows, marked, offsets
+from qldsl.model.rows import Floats, Ints, Mask, Rows, marked
 from qldsl.search.reach import reachable
 from qldsl.source.diagnostics import Problems, WorldError
+from qldsl.support import limits, progress
 
 
 def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
@@ -28,29 +29,16 @@ def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
         problems.error(plan.largest, "this world has no open place to start from", "add a room or an open cell")
         raise WorldError(problems.diagnostics)
     space = Space(plan, _layers(plan, standable, problems), standable, problems)
-    space.check_outcomes(count_moves(space), plan.largest)
+    space.check_outcomes(moves := count_moves(space), plan.largest)
     endings = find_endings(space)
-    table, actions = lower_ways(space)
-    exit_action = int(actions.renumbered(np.array(plan.ways.named.get(EXIT, 0))))
-    table = completed(space, table, endings.exits != 0, exit_action)
-    steps = take_steps(space, table, actions, endings.winner)
-    chance, variance = (table.effects[name].copy() for name in ("chance", "variance"))
-    first_pair = offsets(np.bincount(table.source, minlength=space.count))
-    rows = Rows(
-        first_pair, offsets(table.size), steps.next_state, chance[table.effect], steps.reward, endings.ends, 1.0
-    )
-    action, noise = table.action, np.sqrt(variance)[table.effect] if variance.any() else None
-    del table
-
+    columns, actions = _filled(space, moves, endings)
     starts, start_chances = _starts(space, endings.goals | (endings.exits > 0), is_locked | is_portal, is_locked)
-    states = np.arange(space.count, dtype=np.int32)
     if space.layers.per_goal > 1 or plan.locks:
         seeds = _fresh(space, space.places[~is_locked[space.places]], space.layers.starting())
-        if not (arises := reachable(rows, np.concatenate([starts, seeds]), rows.live)).all():
-            rows, pairs, kept = _pruned(rows, arises)
-            states, action, noise = states[arises], action[pairs], None if noise is None else noise[kept]
-            steps = Steps(rows.next_state, rows.reward, steps.picks[kept], steps.gains[kept], steps.fault[kept])
-    plain = _settle_plain(plan, rows, steps, problems)
+        if not (arises := _arising(columns.rows(), np.concatenate([starts, seeds]))).all():
+            columns.prune(arises)
+    rows, states = columns.rows(), columns.states
+    plain = _settle_plain(plan, rows, columns.gains.whole, problems)
     layer, index = np.divmod(states, np.int32(len(space.places)))
     model = Model(
         rows.first_pair,
@@ -65,7 +53,7 @@ def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
         layers=space.layers,
         state_place=space.places[index],
         state_layer=layer,
-        pair_action=action,
+        pair_action=columns.action.whole,
         action_names=actions.names,
         general_moves=plan.lattice.general_moves,
         doors_only=not (plan.layout.n_cells or plan.layout.is_placeless or endings.exits.any())
@@ -74,15 +62,30 @@ def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
         starts=states.searchsorted(starts).astype(np.int32),
         plain=plain,
         start_chances=start_chances,
-        noise=noise,
+        noise=columns.noise.whole if columns.noise.is_written else None,
         out_of_time=endings.out_of_time[states] if plan.horizon else None,
     )
-    _report_faults(space, model, states, steps.fault)
+    _report_faults(space, model, states, columns.fault.whole)
     if problems.errors > errors:
         raise WorldError(problems.diagnostics)
     model = with_added_ends(model, endings.exits[states] * ~model.ends)
-    model.discount = _default_discount(plan, model, steps.picks) if plan.discount is None else plan.discount
+    model.discount = _default_discount(plan, model, columns.picks.whole) if plan.discount is None else plan.discount
     return model, actions
+
+
+def _filled(space: Space, moves: int, endings: Endings) -> tuple[Columns, Actions]:
+    with progress.stage("compiling", space.count, "states") as advance:
+        outcomes = Outcomes(space, moves, endings.exits != 0)
+        tariff = Tariff(space, outcomes.actions, endings.winner)
+        columns = Columns(endings.ends, min(outcomes.expected * 1.25, limits.OUTCOMES))
+        for states, table in outcomes.slabs():
+            columns.extend(np.bincount(table.source - states[0]), table, take_steps(tariff, table))
+            advance(len(states))
+    return columns, outcomes.actions
+
+
+def _arising(rows: Rows, seeds: Ints) -> Mask:
+    return reachable(rows, seeds, rows.live)
 
 
 def _layers(plan: FloorPlan, standable: Mask, problems: Problems) -> Layers:
@@ -121,32 +124,12 @@ def _starts(space: Space, is_goal: Mask, is_barred: Mask, is_locked: Mask) -> tu
     return starts[is_kept], chances / chances.sum()
 
 
-def _pruned(rows: Rows, keep: Mask) -> tuple[Rows, Ints, Mask]:
-    """The rows of the kept states, and which pairs and outcomes those are."""
-    pairs = np.flatnonzero(rows.for_pairs(keep))
-    outcomes = rows.for_outcomes(rows.for_pairs(keep))
-    number = np.where(keep, np.cumsum(keep, dtype=np.int32) - 1, -1).astype(np.int32)
-    pruned = Rows(
-        offsets(np.diff(rows.first_pair)[keep]),
-        offsets(np.diff(rows.first_outcome)[pairs]),
-        number[rows.next_state[outcomes]],
-        rows.chance[outcomes],
-        rows.reward[outcomes],
-        rows.ends[keep],
-        rows.discount,
-    )
-    # An end's doors are only shown, and may lead to states that never arise.
-    lost = np.flatnonzero(pruned.next_state < 0)
-    pruned.next_state[lost] = pruned.pair_state[pruned.first_outcome.searchsorted(lost, "right") - 1]
-    return pruned, pairs, outcomes
-
-
-def _settle_plain(plan: FloorPlan, rows: Rows, steps: Steps, problems: Problems) -> PlainReward:
+def _settle_plain(plan: FloorPlan, rows: Rows, gains: Mask, problems: Problems) -> PlainReward:
     rewards = plan.rewards
     if rewards.plain:
         amount = constant(rewards.plain)
         return PlainReward(rewards.plain_span.text if amount is None else amount, rewards.unit)
-    amount = 0.0 if (steps.gains & rows.for_outcomes(rows.live)).any() else -1.0
+    amount = 0.0 if (gains & rows.for_outcomes(rows.live)).any() else -1.0
     rows.reward[np.isnan(rows.reward)] = amount
     refuse_free_traps(rewards, amount, problems)
     return PlainReward(amount, rewards.unit)
@@ -155,7 +138,7 @@ def _settle_plain(plan: FloorPlan, rows: Rows, steps: Steps, problems: Problems)
 def _report_faults(space: Space, model: Model, states: Ints, fault: Ints) -> None:
     """One of each kind that can happen, and one for each place in the text."""
     found: list[tuple[int, str]] = []
-    if len(outcomes := np.flatnonzero(fault)):
+    if len(outcomes := np.flatnonzero(fault).astype(np.int32)):
         pairs = model.first_outcome.searchsorted(outcomes, "right") - 1
         codes, pairs = fault[outcomes][model.live[pairs]], pairs[model.live[pairs]]
         for row in np.unique(space.kinds(codes), return_index=True)[1].tolist():

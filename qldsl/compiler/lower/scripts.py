@@ -1,5 +1,6 @@
 """What scripts do in the states where they run: their rewards, their changes of layer, and their faults."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from qldsl.compiler.formulas import shape_of
 from qldsl.compiler.lower.draws import DRAWS
-from qldsl.compiler.lower.frames import Frame, Line, TooWide, run
+from qldsl.compiler.lower.frames import Frame, Line, Pace, TooWide
 from qldsl.compiler.lower.grouping import Shapes
 from qldsl.compiler.lower.space import Fault, Space
-from qldsl.compiler.lower.table import Effects, new_effects
+from qldsl.compiler.lower.table import Effects, join_effects, new_effects
 from qldsl.compiler.plan import REWARD, VARIANCE, Step
 from qldsl.compiler.states import States
 from qldsl.model.rows import Floats, Ints
@@ -27,70 +28,88 @@ USE_MEAN = "where only a draw's average matters, as in a reward, `mean(…)` lea
 _SAMPLE = 32
 
 
-def run_scripts(space: Space, scripts: Sequence[Script], which: Ints, states: States) -> tuple[Ints, Effects]:
-    """Row i runs `scripts[which[i]]`. Returns each outcome's row, in order, and its effect."""
-    origins: list[Ints] = [np.zeros(0, np.intp)]
-    effects, count = [new_effects(0)], 0
-    for script, rows, constants in Shapes(map(_shape, scripts)).split(which):
-        own = states.take(rows)
-        own.given |= constants
-        span_of = partial(_span, scripts, which[rows])
-        for first, frame in _frames(space, script, own, span_of):
+def has_draws(script: Script) -> bool:
+    return any(step.operation in DRAWS for step in script)
+
+
+def sample_of(count: int) -> Ints:
+    """A few rows that stand for so many."""
+    return np.random.default_rng(0).choice(count, min(count // 4 + 1, _SAMPLE), replace=False)
+
+
+class Scripts:
+    def __init__(self, space: Space, scripts: Sequence[Script]) -> None:
+        self.space, self._scripts, self.shapes = space, scripts, Shapes(map(_shape, scripts))
+        self._paces: dict[int, Pace] = defaultdict(Pace)
+
+    def run(self, which: Ints, states: States) -> tuple[Ints, Effects]:
+        """Row i runs the script `which[i]`. Returns each outcome's row, in order, and its effect."""
+        origins: list[Ints] = []
+        effects, count = [], 0
+        for script, rows, frame, span_of in self._frames(which, states):
             count += len(frame.rows.origin)
             if script:
-                space.check_outcomes(count, span_of(first, len(script) - 1), USE_MEAN)
+                self.space.check_outcomes(count, span_of(0, len(script) - 1), USE_MEAN)
             spend(prices.OUTCOME * len(frame.rows.origin))
-            origins.append(rows[first + frame.rows.origin])
-            effects.append(
-                _effects(space, script, frame, partial(_span, scripts, which[rows[first:][: len(frame.states)]]))
-            )
-    origin, effect = np.concatenate(origins), np.concatenate(effects)
-    if (origin[1:] >= origin[:-1]).all():
-        return origin, effect
-    order = np.argsort(origin, kind="stable")
-    return origin[order], effect[order]
+            origins.append(rows[frame.rows.origin])
+            effects.append(_effects(self.space, script, frame, span_of))
+        if len(effects) == 1:
+            return origins[0], effects[0]
+        origin, effect = np.concatenate([np.zeros(0, np.intp), *origins]), join_effects(effects)
+        if (origin[1:] >= origin[:-1]).all():
+            return origin, effect
+        order = np.argsort(origin, kind="stable")
+        return origin[order], effect.take(order)
+
+    def estimate(self, which: Ints, states: States, count: float) -> float:
+        """The outcomes of so many rows, from these few. It refuses at once what would be far too many."""
+        outcomes = work = 0.0
+        for script, _, frame, span_of in self._frames(which, states):
+            outcomes += len(frame.rows.origin) * count / len(which)
+            work += frame.widest * count / len(which)
+            if count > len(which) and (outcomes > 1.5 * limits.OUTCOMES or work > 20 * limits.OUTCOMES):
+                last = max(step for step, (operation, _, _) in enumerate(script) if operation in DRAWS)
+                size = f"these draws make at least {max(outcomes, work):,.0f} outcomes, by an estimate"
+                self.space.problems.too_large(span_of(0, last), size, limits.OUTCOMES, USE_MEAN)
+        return outcomes
+
+    def _frames(self, which: Ints, states: States) -> Iterator[tuple[tuple[Line, ...], Ints, Frame, SpanOf]]:
+        """Each with its script and its rows."""
+        for script, rows, constants in self.shapes.split(which):
+            own, done = states.take(rows if len(rows) < len(states) else slice(None)), 0
+            own.given |= constants
+            try:
+                for frame in self._paces[self.shapes.group[which[rows[0]]]].run(script, own):
+                    some = rows[done : (done := done + len(frame.states))]
+                    yield script, some, frame, partial(self._span, which[some])
+            except TooWide as wide:
+                count = figure(wide.rows) if wide.rows > 1e18 else f"{wide.rows:,.0f}"
+                size = f"in one state, these draws make {count} outcomes"
+                self.space.problems.too_large(self._span(which[rows], done, wide.step), size, limits.DRAWN, USE_MEAN)
+
+    def _span(self, which: Ints, row: int, step: int) -> Span:
+        return self._scripts[which[row]][step].span
 
 
 def _shape(script: Script) -> tuple[tuple[Line, ...], list[float]]:
     constants: list[float] = []
-    lines = (Line(step.operation, step.target, tuple(shape_of(f, constants) for f in step.formulas)) for step in script)
+    lines = [
+        (operation, target, tuple([shape_of(formula, constants) for formula in formulas]))
+        for operation, target, formulas, _ in script
+    ]
     return tuple(lines), constants
-
-
-def _span(scripts: Sequence[Script], which: Ints, row: int, step: int) -> Span:
-    return scripts[which[row]][step].span
-
-
-def _frames(space: Space, script: tuple[Line, ...], states: States, span_of: SpanOf) -> Iterator[tuple[int, Frame]]:
-    draws, first = [step for step, line in enumerate(script) if line.operation in DRAWS], 0
-    try:
-        if draws and len(states) > _SAMPLE:  # a few states show at once what all of them would make
-            outcomes = work = 0.0
-            for _, frame in run(script, states.take(np.random.default_rng(0).choice(len(states), _SAMPLE, False))):
-                outcomes += len(frame.rows.origin) * len(states) / _SAMPLE
-                work += frame.widest * len(states) / _SAMPLE
-                if outcomes > 1.5 * limits.OUTCOMES or work > 20 * limits.OUTCOMES:
-                    size = f"these draws make at least {max(outcomes, work):,.0f} outcomes, by an estimate"
-                    space.problems.too_large(span_of(0, draws[-1]), size, limits.OUTCOMES, USE_MEAN)
-        for first, frame in run(script, states):
-            yield first, frame
-    except TooWide as wide:
-        size = (
-            f"in one state, these draws make {figure(wide.rows) if wide.rows > 1e18 else f'{wide.rows:,.0f}'} outcomes"
-        )
-        space.problems.too_large(span_of(first, wide.step), size, limits.DRAWN, USE_MEAN)
 
 
 def _effects(space: Space, script: tuple[Line, ...], frame: Frame, span_of: SpanOf) -> Effects:
     effects, layers = new_effects(len(frame.rows.origin), chance=frame.rows.chance), space.layers
     layer = frame.states.layer[frame.rows.origin]
-    for target, step in {line.target: step for step, line in enumerate(script) if line.target >= VARIANCE}.items():
+    for target, step in {target: step for step, (_, target, _) in enumerate(script) if target >= VARIANCE}.items():
         values = np.broadcast_to(frame.value(target), len(layer))
         if target >= 0:
             index = layers.variables[target].index_of(values)
             is_faulty = index < 0
             effects["change"] += np.where(is_faulty, 0, index - layers.value(layer, target)) * layers.stride(target)
-            effects["sets"] |= each_step_bit(space, target)
+            effects["sets"] |= space.bits[target]
         else:
             is_faulty = ~(np.abs(values) <= limits.REWARD ** (1 if target == REWARD else 2))
             effects["reward" if target == REWARD else "variance"] = np.where(is_faulty, 0, values)
@@ -98,12 +117,6 @@ def _effects(space: Space, script: tuple[Line, ...], frame: Frame, span_of: Span
             explain = partial(_fault, space, frame, span_of, target, step, values)
             effects["fault"] += space.faults(is_faulty & (effects["fault"] == 0), explain)
     return effects
-
-
-def each_step_bit(space: Space, variable: int) -> int:
-    """Those with one value never change, and there are too few states for 32 of the others."""
-    sizes = [len(each.values) for each in space.layers.variables]
-    return (sizes[variable] > 1) << sum(size > 1 for size in sizes[:variable])
 
 
 def _fault(space: Space, frame: Frame, span_of: SpanOf, target: int, step: int, values: Floats, row: int) -> Fault:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,9 @@ class Space:
         self.index = np.zeros(len(standable), np.int32)
         self.index[self.places] = np.arange(len(self.places))
         self.count = layers.count * len(self.places)
+        changes = [len(each.values) > 1 for each in layers.variables]
+        self.bits = [own << before for own, before in zip(changes, accumulate(changes, initial=0))]
+        """Each variable's, in an effect's `sets`. There are too few states for 32 that have more than one value."""
         self.state_faults: list[tuple[Ints, Ints]] = []
         """States, and the codes of faults that belong to no action."""
         self._firsts = [1]
@@ -41,6 +45,9 @@ class Space:
 
     def number(self, place: Ints, layer: Ints) -> Ints:
         return layer * np.int32(len(self.places)) + self.index[place]
+
+    def place_of(self, numbers: Ints) -> Ints:
+        return self.places[numbers % len(self.places)]
 
     def states(self, numbers: Ints) -> States:
         layer, index = np.divmod(numbers, np.int32(len(self.places)))
@@ -80,8 +87,8 @@ class Space:
         rows, explain = self._faults[kind]
         return explain(int(rows[code - self._firsts[kind]]))
 
-    def check_outcomes(self, count: float, span: Span, hint: str = FEWER) -> None:
+    def check_outcomes(self, count: float, span: Span, hint: str = FEWER, roughly: str = "") -> None:
         """Call this before making them."""
         if count > limits.OUTCOMES:
             size = f"{count:,.0f}" if count < 1e18 else f"{count:.0e}"
-            self.problems.too_large(span, f"this makes {size} outcomes", limits.OUTCOMES, hint)
+            self.problems.too_large(span, f"this makes {roughly}{size} outcomes", limits.OUTCOMES, hint)

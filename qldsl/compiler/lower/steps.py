@@ -3,25 +3,21 @@
 import math
 from collections import defaultdict
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qldsl.compiler.formulas import Formula, constant
+from qldsl.compiler.formulas import Formula, constant, shape_of
 from qldsl.compiler.lower.actions import Actions
 from qldsl.compiler.lower.closeness import Closeness
+from qldsl.compiler.lower.grouping import Shapes, shape_and_constants
 from qldsl.compiler.lower.scripts import past_the_limit
 from qldsl.compiler.lower.space import Fault, Space
 from qldsl.compiler.lower.table import OutcomeTable
-from qldsl.compiler.plan import Payment
-from qldsl.model.rows import Floats, Ints, Mask, marked, offsets
+from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.source.diagnostics import Span
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
-
-_BLOCK = 1 << 16
-"""Outcomes worked on at once: temporaries this small stay in the cache, and add nothing to the peak."""
 
 
 class Steps(NamedTuple):
@@ -37,35 +33,46 @@ class Steps(NamedTuple):
     fault: Ints
 
 
-def take_steps(space: Space, table: OutcomeTable, actions: Actions, winner: Ints) -> Steps:
-    count, firsts = len(table.landing), offsets(table.size)
-    # Zeros take no memory until they are written to.
-    steps = Steps(
-        np.empty(count, np.int32),
-        np.empty(count),
-        np.zeros(count, bool),
-        np.zeros(count, bool),
-        np.zeros(count, np.int32),
-    )
-    tariff = _Tariff(space, table, actions, winner)
-    for first, last in pairwise(np.unique(firsts.searchsorted([*range(0, count, _BLOCK), count])).tolist()):
-        outcomes = slice(firsts[first], firsts[last])
-        _Block(tariff, slice(first, last), outcomes, Steps._make(column[outcomes] for column in steps)).fill()
+def take_steps(tariff: "Tariff", table: OutcomeTable) -> Steps:
+    count = len(table.landing)
+    steps = Steps(np.empty(count, np.int32), np.empty(count), *np.zeros((2, count), bool), np.zeros(count, np.int32))
+    _Slab(tariff, table, steps).fill()
     return steps
 
 
-class _Tariff:
-    """What all blocks share. Each event has an amount for each thing that it may be about, and then one for none."""
+class _Sheet:
+    """Rewards that depend on the state, are about different things, and differ only in their constants."""
 
-    def __init__(self, space: Space, table: OutcomeTable, actions: Actions, winner: Ints) -> None:
-        self.space, self.table, self.winner, plan = space, table, winner, space.plan
-        self.has_faults, self.has_exits = table.effects["fault"].any(), table.effects["exits"].any()
+    def __init__(self, which: Ints) -> None:
+        self.which = which
+        """For each thing, its reward's index, or -1."""
+        self.amounts: list[Formula] = []
+        self.spans: list[Span] = []
+
+    def add(self, where: Ints, amount: Formula, span: Span) -> None:
+        self.which[where] = len(self.amounts)
+        self.amounts.append(amount)
+        self.spans.append(span)
+
+    @cached_property
+    def shapes(self) -> Shapes[Formula]:
+        return Shapes(map(shape_and_constants, self.amounts))
+
+
+class Tariff:
+    """Each event has an amount for each thing that it may be about, and then one for none."""
+
+    def __init__(self, space: Space, actions: Actions, winner: Ints) -> None:
+        self.space, self.winner, plan = space, winner, space.plan
         self.items_at = space.layers.items_at(np.arange(plan.layout.n_places))
         self.pays_anywhere = np.array([end.places is None and not end.on_exit for end in plan.ends.ranked] + [False])
         self.pays_entering = np.array([not end.on_exit for end in plan.ends.ranked] + [False])
         self.closeness = Closeness(space) if plan.rewards.unit == "closeness" else None
         self.amounts: dict[str, Floats] = {}
-        self.computed: dict[str, list[tuple[Mask, Payment]]] = defaultdict(list)
+        self.computed: dict[str, list[_Sheet]] = defaultdict(list)
+        latest: dict[tuple[str, Formula], _Sheet] = {}
+        self.plain = _Sheet(np.zeros(1, np.int32))
+        self.plain.add(np.zeros(1, np.int32), plan.rewards.plain, plan.rewards.plain_span)
         sizes = {
             "taking": actions.count,
             "bumping": 1,
@@ -81,20 +88,24 @@ class _Tariff:
             if event not in self.amounts:
                 self.amounts[event] = np.full(size + 1, math.nan)
             if (amount := constant(payment.amount)) is None:
-                spend(prices.ARRAY_PASS * (size + len(table.landing)))
-                self.computed[event].append((marked(size + 1, where), payment))
+                kind = event, shape_of(payment.amount, [])
+                if kind not in latest or (latest[kind].which[where] >= 0).any():
+                    spend(prices.ARRAY_PASS * size)
+                    latest[kind] = _Sheet(np.full(size + 1, -1, np.int32))
+                    self.computed[event].append(latest[kind])
+                latest[kind].add(where, payment.amount, payment.span)
             else:
                 self.amounts[event][where] = _add(self.amounts[event][where], amount)
 
 
-class _Block:
-    def __init__(self, tariff: _Tariff, pairs: slice, outcomes: slice, out: Steps) -> None:
-        self.tariff, self.space, self.pairs, self.out = tariff, tariff.space, pairs, out
-        self.landing, self._effect = (column[outcomes].astype(np.intp) for column in tariff.table[3:5])
+class _Slab:
+    def __init__(self, tariff: Tariff, table: OutcomeTable, out: Steps) -> None:
+        self.tariff, self.space, self.table, self.out = tariff, tariff.space, table, out
+        self.landing, self._effect = table.landing.astype(np.intp), table.effect.astype(np.intp)
 
     @cached_property
     def state(self) -> Ints:
-        return self._of_pairs(self.tariff.table.source)
+        return np.repeat(self.table.source, self.table.size)
 
     def fill(self) -> None:
         tariff, space, out, landing = self.tariff, self.space, self.out, self.landing
@@ -107,25 +118,22 @@ class _Block:
             out.picks[:] = picked != 0
         if not space.plan.rewards.plain:
             out.gains[:] = stated > 0
-        if tariff.has_faults:
+        if self.table.effects["fault"].any():
             out.fault[:] = self._own("fault")
         for event in tariff.amounts:
             for about in self._about(event, picked):
                 stated = _add(stated, tariff.amounts[event][about])
-                for is_about, payment in tariff.computed.get(event, ()):
-                    paid = self._computed(payment.amount, payment.span, is_about[about])
+                for sheet in tariff.computed.get(event, ()):
+                    paid = self._computed(sheet, sheet.which[about])
                     stated = _add(stated, paid)
                     out.gains[:] |= (paid > 0) & (event != "item")
         is_plain = np.isnan(stated)
         out.reward[:] = np.where(is_plain, self._plain(is_plain, layer), stated)
-        if (tariff.has_faults or tariff.computed or constant(space.plan.rewards.plain) is None) and out.fault.any():
+        if out.fault.any():
             out.next_state[out.fault > 0] = self.state[out.fault > 0]  # so that no state arises only by a fault
 
     def _own(self, name: str) -> Any:
-        return self.tariff.table.effects[name][self._effect]
-
-    def _of_pairs(self, column: Ints) -> Ints:
-        return np.repeat(column[self.pairs], self.tariff.table.size[self.pairs])
+        return self.table.effects[name][self._effect]
 
     def _about(self, event: str, picked: Any) -> list[Ints]:
         """For each outcome, what the event is about, or -1."""
@@ -136,23 +144,30 @@ class _Block:
                 portal = self._own("portal") if self.space.plan.layout.portals else None
                 return found if portal is None else [*found, np.where(portal != self.landing, portal, -1)]
             case "leaving":
-                return [self.space.places[self.state % len(self.space.places)]]
+                return [self.space.place_of(self.state)]
             case "taking":
-                return [self._of_pairs(tariff.table.action)]
+                return [np.repeat(self.table.action, self.table.size)]
             case "bumping":
                 return [self._own("bumps") - 1]
             case "item":
                 return [np.broadcast_to(picked, len(self.landing))]
         end = tariff.winner[self.out.next_state]
         is_paid = (self._own("enters") & tariff.pays_entering[end]) | tariff.pays_anywhere[end]
-        return [np.where(is_paid | self._own("exits") if tariff.has_exits else is_paid, end, -1)]
+        return [np.where(is_paid | self._own("exits"), end, -1)]
 
-    def _computed(self, amount: Formula, span: Span, is_paid: Mask) -> Floats:
+    def _computed(self, sheet: _Sheet, which: Ints) -> Floats:
+        """`which` is each outcome's reward on the sheet, or -1."""
+
         def explain(row: int) -> Fault:
+            span = sheet.spans[which[rows[row]]]
             return Fault(span, states.cause(row)[0]) if np.isnan(values[row]) else past_the_limit(span, values[row])
 
-        rows, paid = np.flatnonzero(is_paid), np.full(len(is_paid), math.nan)
-        states = self.space.states(self.state[rows])
+        spend(prices.ARRAY_PASS * len(which))
+        rows, paid = np.flatnonzero(which >= 0), np.full(len(which), math.nan)
+        if not len(rows):
+            return paid
+        [(amount, _, constants)], states = sheet.shapes.split(which[rows]), self.space.states(self.state[rows])
+        states.given |= constants
         values = states.value(amount)
         is_faulty = ~(np.abs(values) <= limits.REWARD)
         paid[rows] = np.where(is_faulty, 0, values)
@@ -163,7 +178,7 @@ class _Block:
         rewards = self.space.plan.rewards
         amount: Any = constant(rewards.plain) if rewards.plain else math.nan
         if amount is None:
-            amount = self._computed(rewards.plain, rewards.plain_span, is_plain)
+            amount = self._computed(self.tariff.plain, is_plain - 1)
         if self.tariff.closeness:
             return self.tariff.closeness.scaled(amount, self.landing, layer)
         return np.where(self._own("diagonal"), amount * math.sqrt(2), amount) if rewards.unit == "distance" else amount

@@ -35,6 +35,11 @@ def new_effects(count: int, **columns: Any) -> Effects:
     return effects
 
 
+def join_effects(parts: Sequence[Effects]) -> Effects:
+    """As raw bytes, since NumPy would copy a field at a time."""
+    return np.concatenate([np.zeros(0, np.uint8), *(part.view(np.uint8) for part in parts)]).view(_EFFECT)
+
+
 class OutcomeTable(NamedTuple):
     """Actions of states, before items, `each step`, ends and the world's rewards come in."""
 
@@ -52,14 +57,24 @@ class OutcomeTable(NamedTuple):
         by_pair = (column[pairs] for column in self[:3])
         return OutcomeTable(*by_pair, self.landing[outcomes], self.effect[outcomes], self.effects)  # type: ignore[call-arg]
 
+    def spread(self, copies: Ints) -> "OutcomeTable":
+        """Each outcome so many times."""
+        size = np.add.reduceat(copies, offsets(self.size)[:-1]).astype(np.int32)
+        return self._replace(size=size, landing=np.repeat(self.landing, copies), effect=np.repeat(self.effect, copies))
+
+
+def empty_table() -> OutcomeTable:
+    none = np.zeros(0, np.int32)
+    return OutcomeTable(none, none, none, none, none, new_effects(0))
+
 
 def join(tables: Sequence[OutcomeTable]) -> OutcomeTable:
     tables = [table for table in tables if len(table.source)] or tables[:1]
     if len(tables) == 1:
         return tables[0]
     firsts = offsets(np.array([len(table.effects) for table in tables]))
-    shifted = (table._replace(effect=table.effect + first) for table, first in zip(tables, firsts))
-    return OutcomeTable(*map(np.concatenate, zip(*shifted)))
+    *columns, effects = zip(*(table._replace(effect=table.effect + first) for table, first in zip(tables, firsts)))
+    return OutcomeTable._make([*map(np.concatenate, columns), join_effects(effects)])
 
 
 def by_source(table: OutcomeTable) -> OutcomeTable:

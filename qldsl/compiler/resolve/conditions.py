@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from qldsl.compiler.formulas import UNKNOWN, Formula, Read, constant
 from qldsl.compiler.plan import ALWAYS, Needs
 from qldsl.compiler.resolve.expressions import CONDITION, NAME, NUMBER, WRONG, Binder, Typed
@@ -97,12 +95,12 @@ class StateBinder(Binder):
         ):
             return False
         variable = self.inventory.layers.variables[part.key]
-        if (index := int(variable.index_of(np.array(others[0])))) >= 0:
+        if (index := self.inventory.index_of(part.key, others[0])) is not None:
             self.values[part.key] = index
         elif self.inventory.values[part.key]:
             message = f"`{variable.name}` is never {others[0]:g}, so this never holds"
             self.problems.warning(self.span, message, self.inventory.described(part.key))
-        return index >= 0
+        return index is not None
 
     def value_for(self, variable: int, node: Tree) -> Formula:
         """What stands to the right of `variable =`."""

@@ -34,6 +34,7 @@ class Inventory:
         """Empty for a variable whose values are unknown."""
         self.codes: dict[str, float] = {}
         """For the values of every variable that is no number."""
+        self._indices: dict[int, dict[float, int]] = {}
         self._open_places = int(np.count_nonzero(~places.layout.obstacles))
         sources = (form for action in program.all(st.Action) for form in action.places or ())
         self._stand_for_places = {form.text for form in sources if isinstance(form, st.Name)}
@@ -109,6 +110,13 @@ class Inventory:
             elif not name.bare:  # one speaks for the rest of its range
                 break
         return found
+
+    def index_of(self, variable: int, code: float) -> int | None:
+        """That of the value for which a formula has this number. Arithmetic may have missed it by rounding."""
+        if variable not in self._indices:
+            codes = self.layers.variables[variable].codes.tolist()
+            self._indices[variable] = dict(zip(codes, range(len(codes))))
+        return self._indices[variable].get(round(code)) if abs(code - round(code)) <= 1e-9 else None
 
     def described(self, variable: int) -> str:
         own = self.layers.variables[variable]

@@ -13,7 +13,7 @@ from qldsl.compiler.plan import Lattice, Terrain
 from qldsl.compiler.resolve.actions import ActionNames
 from qldsl.compiler.resolve.conditions import Declared
 from qldsl.compiler.resolve.places import Places
-from qldsl.model.layout import DOWN, LEFT, MOVES, RIGHT, STEPS, UP
+from qldsl.model.layout import DOWN, LEFT, MOVES, RIGHT, STEPS, UP, Grid
 from qldsl.model.rows import Floats, Ints
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
@@ -66,8 +66,11 @@ def read_movement(declared: Declared, names: ActionNames) -> Movement:
         if slip.places:
             _change(lattice, places.cells(slip.places, "slippery"), _slippery(places, slip))
     winds = [_blow(places, lattice, wind) for wind in program.all(st.Wind)]
+    walled: dict[int, list[Ints]] = defaultdict(list)
     for wall in program.all(st.Wall):
-        _build_wall(places, wall, walls)
+        walled[_side(places, wall.side)].append(places.cells(wall.places, "walled"))
+    for side, cells_of_lines in walled.items():
+        _build_walls(places.layout.grid, np.concatenate(cells_of_lines), side, walls)
     for block in program.all(st.Block):
         labels = [form for form in block.actions if isinstance(form, st.Label) and names_moves(declared, names, form)]
         cells = places.resolve(block.places) - places.rooms.count
@@ -87,7 +90,9 @@ def names_moves(declared: Declared, names: ActionNames, form: st.Place | st.Memb
 
 def _change(lattice: Lattice, cells: Ints, change: Callable[[Terrain], Terrain]) -> None:
     """Give each of these cells a changed copy of the terrain that it has."""
-    before, which = np.unique(lattice.terrain[cells], return_inverse=True)
+    before, which = lattice.terrain[cells], 0
+    if len(cells) > 1:
+        before, which = np.unique(before, return_inverse=True)  # type: ignore[assignment]
     lattice.terrain[cells] = len(lattice.terrains) + which
     lattice.terrains.extend([change(lattice.terrains[index]) for index in before])
 
@@ -153,12 +158,11 @@ def _blow(places: Places, lattice: Lattice, wind: st.Wind) -> tuple[Ints, Floats
     return np.unique(cells), np.array([right * mean, down * mean])
 
 
-def _build_wall(places: Places, wall: st.Wall, walls: NDArray[np.uint16]) -> None:
-    layout, side = places.layout, _side(places, wall.side)
-    cells = places.cells(wall.places, "walled")
+def _build_walls(grid: Grid, cells: Ints, side: int, walls: NDArray[np.uint16]) -> None:
+    """Each is closed both ways."""
     if len(cells):
-        rows, columns = np.divmod(cells, layout.grid.width)
+        rows, columns = np.divmod(cells, grid.width)
         rows, columns = rows + STEPS[side][1], columns + STEPS[side][0]
-        inside = (rows >= 0) & (rows < layout.grid.height) & (columns >= 0) & (columns < layout.grid.width)
+        inside = (rows >= 0) & (rows < grid.height) & (columns >= 0) & (columns < grid.width)
         walls[cells] |= 1 << side
-        walls[(rows * layout.grid.width + columns)[inside]] |= 1 << (side + 4) % 8
+        walls[(rows * grid.width + columns)[inside]] |= 1 << (side + 4) % 8

@@ -31,6 +31,8 @@ def definition_order(needs: dict[str, list[str]]) -> tuple[list[str], list[list[
 
 def words_in(node: object) -> list[str]:
     """The names in some arithmetic, with every hyphen read as a minus."""
+    if isinstance(node, st.Name) and "-" not in node.text and not node.text[:1].isdigit():
+        return [node.text]
     parts = (part for name in st.names_in(node) for part in (pieces(name) if name.bare else [name]))
     return [part.text for part in parts if isinstance(part, st.Name)]
 
@@ -91,6 +93,8 @@ class Numbers:
 
     def shares(self, chances: list[st.Expression | None]) -> list[float]:
         """Chances that sum to 1. Those that are not given share what is left."""
+        if chances == [None]:
+            return [1.0]
         given = {index: (self.share(each, "a chance"), each.span) for index, each in enumerate(chances) if each}
         known = {index: chance for index, (chance, _) in given.items() if chance is not None}
         total, unstated = math.fsum(known.values()), len(chances) - len(given)
@@ -156,13 +160,8 @@ class Numbers:
         """The labels with each range spelt out, and any arithmetic done."""
         names: list[st.Name] = []
         for label in labels:
-            if (
-                word := label
-                if isinstance(label, st.Name)
-                else label.word
-                if isinstance(label, st.Expression)
-                else None
-            ):
+            word = label.word if isinstance(label, st.Expression) else label
+            if isinstance(word, st.Name):
                 names.append(word)
             elif isinstance(label, st.Expression):
                 names += [st.Name(str(n), label.span) for n in [self.whole(label, "a value")] if n is not None]

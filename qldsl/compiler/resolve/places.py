@@ -84,13 +84,13 @@ class Places:
         """Places that must be cells, numbered from the grid's first."""
         found = [NONE]
         for place in places:
-            named = self.resolve([place], keep_rooms=True) - self.rooms.count
-            if len(named) and named.min() < 0:
-                room = self.layout.name(named.min() + self.rooms.count)
-                self.problems.error(
-                    place.span, f"`{room}` is a room, and only cells can be {role}", "name cells of the grid"
-                )
-            found.append(named[named >= 0])
+            named = self.resolve([place], keep_rooms=True)
+            if self.rooms.count:
+                if len(named) and named.min() < self.rooms.count:
+                    message = f"`{self.layout.name(named.min())}` is a room, and only cells can be {role}"
+                    self.problems.error(place.span, message, "name cells of the grid")
+                named = named[named >= self.rooms.count] - self.rooms.count
+            found.append(named)
         return np.concatenate(found)
 
     def one(self, place: st.Place, role: str) -> int | None:

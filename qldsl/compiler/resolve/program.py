@@ -47,6 +47,8 @@ class Program:
 
     def may_declare(self, name: str, *keywords: str) -> bool:
         """Whether the name stands in such a statement; with no keywords, in any that failed to parse."""
+        if not self._broken_words:
+            return False
         kinds = (*keywords, "") if keywords else tuple(self._broken_words)
         words = [self._broken_words.get(kind, set()) for kind in kinds]
         return "include" in self._broken_words or any(

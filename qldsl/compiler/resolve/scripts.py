@@ -1,6 +1,6 @@
 """Turns `let`, `reward` and `sets` into a script: steps in order, with each draw and each mean a step of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from qldsl.compiler.formulas import UNKNOWN, Formula, Read, reads
 from qldsl.compiler.plan import FIRST_LOCAL, REWARD, VARIANCE, Branch, Step
@@ -9,15 +9,50 @@ from qldsl.compiler.resolve.expressions import CONDITION, NUMBER, Typed
 from qldsl.compiler.resolve.inventory import TIME
 from qldsl.compiler.resolve.numbers import words_in
 from qldsl.source.diagnostics import Span
+from qldsl.support import limits
 from qldsl.support.words import written
 from qldsl.syntax import statements as st
 from qldsl.syntax.expressions import Node, Tree
+
+_FEW_NAMES = 3
+
+
+def plain_reward(lines: Sequence[st.Let | st.Clause]) -> tuple[Step, ...]:
+    """The script of lines that only pay a plain number, as most do; else nothing."""
+    if len(lines) != 1 or not isinstance(line := lines[0], st.Clause) or line.keyword != "reward" or not line.value:
+        return ()
+    amount = line.value.literal
+    return (
+        () if amount is None or abs(amount) > limits.REWARD else (Step("let", REWARD, ((amount,),), line.value.span),)
+    )
+
+
+def read_script(
+    declared: Declared, statement: st.Statement, given: Iterable[st.Let | st.Clause], own: Locals
+) -> tuple[Step, ...]:
+    lines = [line for line in given if isinstance(line, st.Let) or line.keyword in ("reward", "sets")]
+    if not lines:
+        return ()
+    if plain := plain_reward(lines):
+        return plain
+    script = Script(declared, statement, own)
+    read = [set(words_in(line[1:])) if len(lines) > _FEW_NAMES else set() for line in lines]
+    last_read = {word: index for index, words in enumerate(read) for word in words}
+    for index, line in enumerate(lines):
+        script.last_uses = sum(word in script.own and last_read[word] == index for word in read[index])
+        if isinstance(line, st.Let):
+            script.let(line)
+        else:
+            script.clause(line)
+    return tuple(script.steps)
 
 
 class Script:
     def __init__(self, declared: Declared, statement: st.Statement, own: Locals = NO_LOCALS) -> None:
         self.declared, self.statement, self.own = declared, statement, dict(own)
         self.steps: list[Step] = []
+        self.last_uses = 0
+        """How many names the line in hand is the last to read."""
         self._first_free = FIRST_LOCAL - len(own)
         self._set: dict[int, Formula] = {}
 
@@ -124,8 +159,8 @@ class _Drawing(StateBinder):
 
     def so_far(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
         """Twenty dice have a hundred sums and 6^20 rolls, so a run is worked out as its draws come."""
-        has_drawn = len(self.script.steps) > self._steps_before and reads([last], "local")
-        if has_drawn and not reads([tuple(terms)], "unknown"):
+        may_merge = len(self.script.steps) > self._steps_before or self.script.last_uses > _FEW_NAMES
+        if may_merge and reads([last], "local") and not reads([tuple(terms)], "unknown"):
             return list(self.script.add("let", [tuple(terms)], self.span))
         return terms
 

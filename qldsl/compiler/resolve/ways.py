@@ -5,13 +5,26 @@ from collections.abc import Iterable
 import networkx as nx
 import numpy as np
 
-from qldsl.compiler.formulas import Read
-from qldsl.compiler.plan import ALWAYS, FIRST_LOCAL, REWARD, Branch, Bundle, Index, Needs, Rule, Step, Ways
+from qldsl.compiler.formulas import Formula, Read
+from qldsl.compiler.plan import (
+    ALWAYS,
+    FIRST_LOCAL,
+    REWARD,
+    Branch,
+    Bundle,
+    Index,
+    Needs,
+    Rule,
+    Step,
+    Ways,
+    count_landings,
+)
 from qldsl.compiler.resolve.actions import ActionNames
 from qldsl.compiler.resolve.conditions import Declared, Local, Locals
 from qldsl.compiler.resolve.expressions import NUMBER, Typed
 from qldsl.compiler.resolve.movement import names_moves
-from qldsl.compiler.resolve.scripts import Script
+from qldsl.compiler.resolve.places import NONE
+from qldsl.compiler.resolve.scripts import plain_reward, read_script
 from qldsl.model.model import FIRST_DOOR
 from qldsl.model.rows import Ints
 from qldsl.source.diagnostics import NOWHERE, Span
@@ -21,6 +34,8 @@ from qldsl.syntax import statements as st
 
 _WIDE = 2_000
 """A statement with more edges than this rides beside the graph as arrays."""
+_NARROW, _CROWDED = 16, 20_000
+"""So does any but a narrow one, once so many edges have been asked for."""
 _PLAIN_DOOR = (Branch(None),)
 
 
@@ -33,6 +48,8 @@ class WaysReader:
         self.rules: list[Rule] = []
         self.bundles: list[Bundle] = []
         self.widest: tuple[int, Span] = (0, NOWHERE)
+        self._everywhere = np.flatnonzero(~self.layout.obstacles) if self.program.all(st.Action) else NONE
+        self._paid: dict[tuple[Formula, ...], tuple[Branch, ...]] = {}
         self._doors = self._outcomes = 0
 
     def read(self) -> Ways:
@@ -52,25 +69,33 @@ class WaysReader:
 
     def _door(self, door: st.Door) -> None:
         needs, branches = ALWAYS, _PLAIN_DOOR
-        if door.clauses:
+        if script := plain_reward(door.clauses):
+            branches = self._paying(script)
+        elif door.clauses:
             clauses = self.program.clauses(door.clauses, "a door")
-            needs, branches = (
-                self._needs(clauses.values(), {}),
-                (Branch(None, script=self._script(door, clauses.values(), {})),),
-            )
+            needs = self._needs(clauses, {})
+            branches = (Branch(None, script=read_script(self.declared, door, clauses.values(), {})),)
         rule, places = self._rule(Rule(None, needs, branches, door.span)), self.places
-        sides = [places.room(side) or places.resolve(side, "the end of a door", keep_rooms=True) for side in door.sides]
-        for left, right, both_ways in zip(sides, sides[1:], door.both_ways):
+        sides = [
+            places.room(side) or places.resolve(side, "the end of a door", keep_rooms=True).tolist()
+            for side in door.sides
+        ]
+        for index, both_ways in enumerate(door.both_ways):
+            left, right = sides[index], sides[index + 1]
             count = len(left) * len(right) * (1 + both_ways)
             self._doors += count
             if self._doors > limits.DOORS:
                 self.problems.too_large(door.span, f"this makes {self._doors:,} doors", limits.DOORS)
             self._count(count, door.span)
-            for sources, targets in ((left, right), (right, left))[: 1 + both_ways]:
-                if count > _WIDE:
-                    self.bundles.append(Bundle(rule, np.asarray(sources), np.asarray(targets)))
-                else:
-                    self._join(rule, sources, targets)
+            join = self._bundle if count > _NARROW and self._is_wide(count) else self._join
+            join(rule, left, right)
+            if both_ways:
+                join(rule, right, left)
+
+    def _paying(self, script: tuple[Step, ...]) -> tuple[Branch, ...]:
+        """Doors that pay the same plain number share their one outcome."""
+        amount = script[0].formulas
+        return self._paid.get(amount) or self._paid.setdefault(amount, (Branch(None, script=script),))
 
     def _graph(self, doors: st.Doors) -> None:
         """Doors that pay alike share a rule."""
@@ -88,7 +113,7 @@ class WaysReader:
             own, indices = self._indices(label, action) if isinstance(label, st.Family) else ({}, ())
             needs, branches = body = plain if plain and not indices else self._body(action, own)
             plain = plain if indices else body
-            count = sum(1 if branch.destinations is None else len(branch.destinations) for branch in branches)
+            count = count_landings(branches)
             numbers = self.names.declare(label, action)
             for sources, value in self._sources(action.places):
                 if value and dict(needs.values).get(value[0], value[1]) != value[1]:
@@ -97,14 +122,15 @@ class WaysReader:
                 self._count(len(sources) * count * len(numbers), action.span)
                 for number in numbers:
                     rule = self._rule(Rule(number, met, branches, action.span, indices))
-                    if len(sources) * count > _WIDE:
+                    if self._is_wide(len(sources) * count):
                         self.bundles.append(Bundle(rule, sources, None))
                         continue
                     for branch in branches:
                         if branch.destinations is None:
-                            self.graph.add_edges_from((source, source, rule, {}) for source in sources.tolist())
+                            for source in sources.tolist():
+                                self.graph.add_edge(source, source, rule)
                         else:
-                            self._join(rule, sources, branch.destinations)
+                            self._join(rule, sources.tolist(), branch.destinations.tolist())
 
     def _indices(self, family: st.Family, action: st.Action) -> tuple[Locals, tuple[Index, ...]]:
         own: dict[str, Local] = {}
@@ -134,10 +160,15 @@ class WaysReader:
         else:
             chances = [self.declared.number(chance, own) if chance else () for chance in given]  # type: ignore[misc]
         branches = [
-            Branch(self._destinations(outcome), chance, self._script(action, each.values(), own), (at or action).span)
+            Branch(
+                self._destinations(outcome),
+                chance,
+                read_script(self.declared, action, each.values(), own),
+                (at or action).span,
+            )
             for outcome, chance, each, at in zip(outcomes, chances, stated, given)
         ]
-        return self._needs(shared.values(), own), tuple(branch for branch in branches if branch.chance != (0.0,))
+        return self._needs(shared, own), tuple(branch for branch in branches if branch.chance != (0.0,))
 
     def _block_body(self, action: st.Action, own: Locals) -> tuple[Needs, tuple[Branch, ...]]:
         lines: list[st.Let | st.Clause] = list(action.clauses)
@@ -154,22 +185,15 @@ class WaysReader:
             elif not isinstance(line, st.Broken):
                 lines.append(line)
         once = [line for line in lines if isinstance(line, st.Clause) and line.keyword not in ("reward", "sets")]
-        needs = self._needs(self.program.clauses(once, "an action's block").values(), own)
+        needs = self._needs(self.program.clauses(once, "an action's block"), own)
         return needs, (
-            Branch(self._destinations(arrows[0]) if arrows else None, script=self._script(action, lines, own)),
+            Branch(
+                self._destinations(arrows[0]) if arrows else None, script=read_script(self.declared, action, lines, own)
+            ),
         )
 
-    def _needs(self, clauses: Iterable[st.Clause], own: Locals) -> Needs:
-        return self.declared.needs(next((each.value for each in clauses if each.keyword == "needs"), None), own)
-
-    def _script(self, statement: st.Statement, lines: Iterable[st.Let | st.Clause], own: Locals) -> tuple[Step, ...]:
-        script = Script(self.declared, statement, own)
-        for line in lines:
-            if isinstance(line, st.Let):
-                script.let(line)
-            else:
-                script.clause(line)
-        return tuple(script.steps)
+    def _needs(self, clauses: dict[str, st.Clause], own: Locals) -> Needs:
+        return self.declared.needs(clauses["needs"].value, own) if "needs" in clauses else ALWAYS
 
     def _destinations(self, outcome: st.Outcome) -> Ints | None:
         return self.places.resolve([outcome.place], "a destination", keep_rooms=True) if outcome.place else None
@@ -177,7 +201,7 @@ class WaysReader:
     def _sources(self, forms: st.Places | None) -> list[tuple[Ints, tuple[int, int] | None]]:
         """Where an action is offered, and the variable's value that this asks for, if any."""
         if forms is None:
-            return [(np.flatnonzero(~self.layout.obstacles), None)]
+            return [(self._everywhere, None)]
         plain, found = [], list[tuple[Ints, tuple[int, int] | None]]()
         for form in forms:
             if isinstance(form, st.Name) and (
@@ -198,7 +222,13 @@ class WaysReader:
     def _join(self, rule: int, sources: Iterable[int], targets: Iterable[int]) -> None:
         for source in sources:
             for target in targets:
-                self.graph.add_edge(int(source), int(target), rule)
+                self.graph.add_edge(source, target, rule)
+
+    def _bundle(self, rule: int, sources: Iterable[int], targets: Iterable[int]) -> None:
+        self.bundles.append(Bundle(rule, np.array(sources, np.int32), np.array(targets, np.int32)))
+
+    def _is_wide(self, edges: int) -> bool:
+        return edges > (_WIDE if self._outcomes < _CROWDED else _NARROW)
 
     def _count(self, outcomes: int, span: Span) -> None:
         self._outcomes += outcomes
@@ -217,9 +247,15 @@ class WaysReader:
             closed = where[where < self.layout.rooms.count] if names_moves(self.declared, self.names, form) else where
             if len(closed) and (numbers := self.names.find(form)):
                 yield closed, numbers
-                leaving = self.graph.out_edges(closed.tolist() if len(self.graph) else [], keys=True)
-                doors = [edge for edge in leaving if FIRST_DOOR + edge[1] in numbers]
-                self.graph.remove_edges_from([edge for edge in doors if self.rules[edge[2]].action is None])
+                self._remove_doors(closed, [number - FIRST_DOOR for number in numbers])
+
+    def _remove_doors(self, sources: Ints, targets: list[int]) -> None:
+        graph, wanted = self.graph, set(targets)
+        for source in graph.nbunch_iter(sources.tolist() if len(graph) else []):
+            leads_to = graph.succ[source]
+            for target in [each for each in min(wanted, leads_to, key=len) if each in wanted and each in leads_to]:
+                doors = [rule for rule in leads_to[target] if self.rules[rule].action is None]
+                graph.remove_edges_from((source, target, rule) for rule in doors)
 
     def _remove_rooms(self) -> None:
         """With each go its doors. Lowering drops the actions that could lead there, which may turn on the state."""

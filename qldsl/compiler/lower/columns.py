@@ -1,0 +1,80 @@
+"""The Model's arrays while they are being filled, and the pruning of states that never arise."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qldsl.compiler.lower.steps import Steps
+from qldsl.compiler.lower.table import OutcomeTable
+from qldsl.model.rows import Ints, Mask, Rows, offsets
+
+
+class Column:
+    """An array that is filled from its start. Zeros take no memory until they are written to."""
+
+    def __init__(self, kind: type, expected: float) -> None:
+        self._array: NDArray[Any] = np.zeros(int(expected), kind)
+        self._size, self.is_written = 0, False
+
+    def extend(self, more: NDArray[Any]) -> None:
+        end = self._size + len(more)
+        if end > len(self._array):
+            self._array, before = np.zeros(end + end // 2, self._array.dtype), self.whole
+            self._array[: self._size * self.is_written] = before[: self._size * self.is_written]
+        if more.any():
+            self._array[self._size : end], self.is_written = more, True
+        self._size = end
+
+    def keep(self, is_kept: Mask) -> None:
+        size = int(np.count_nonzero(is_kept))
+        self._array = self.whole[is_kept] if self.is_written else np.zeros(size, self._array.dtype)
+        self._size, self.is_written = size, self.is_written and bool(self._array.any())
+
+    @property
+    def whole(self) -> NDArray[Any]:
+        return self._array[: self._size]
+
+
+class Columns:
+    def __init__(self, ends: Mask, outcomes: float) -> None:
+        """`outcomes` is about how many there will be."""
+        self.ends, self.states = ends, np.arange(len(ends), dtype=np.int32)
+        self.pairs = Column(np.int32, len(ends))
+        """How many each state has."""
+        self.action, self.size = Column(np.int32, outcomes), Column(np.int32, outcomes)
+        self.next_state, self.fault = Column(np.int32, outcomes), Column(np.int32, outcomes)
+        self.chance, self.reward, self.noise = (Column(np.float64, outcomes) for _ in range(3))
+        self.picks, self.gains = Column(np.bool_, outcomes), Column(np.bool_, outcomes)
+
+    def extend(self, pairs: Ints, table: OutcomeTable, steps: Steps) -> None:
+        """Add the next states, which have so many pairs each."""
+        self.pairs.extend(pairs)
+        self.action.extend(table.action)
+        self.size.extend(table.size)
+        self.chance.extend(table.effects["chance"].take(table.effect))
+        variance = table.effects["variance"]
+        self.noise.extend(np.sqrt(variance).take(table.effect) if variance.any() else np.zeros(len(table.effect), bool))
+        for column, more in zip((self.next_state, self.reward, self.picks, self.gains, self.fault), steps):
+            column.extend(more)
+
+    def rows(self) -> Rows:
+        firsts = offsets(self.pairs.whole), offsets(self.size.whole)
+        return Rows(*firsts, self.next_state.whole, self.chance.whole, self.reward.whole, self.ends, 1.0)
+
+    def prune(self, keep: Mask) -> None:
+        """A column at a time, so that no two copies of them all are held."""
+        pairs = np.repeat(keep, self.pairs.whole)
+        outcomes = np.repeat(pairs, self.size.whole)
+        self.ends, self.states = self.ends[keep], self.states[keep]
+        self.pairs.keep(keep)
+        for column in (self.action, self.size):
+            column.keep(pairs)
+        for column in (self.next_state, self.fault, self.chance, self.reward, self.noise, self.picks, self.gains):
+            column.keep(outcomes)
+        number: Ints = np.where(keep, np.cumsum(keep, dtype=np.int32) - 1, -1).astype(np.int32)
+        self.next_state.whole[:] = next_state = number[self.next_state.whole]
+        # An end's doors are only shown, and may lead to states that never arise.
+        if len(lost := np.flatnonzero(next_state < 0)):
+            pair = offsets(self.size.whole).searchsorted(lost, "right") - 1
+            self.next_state.whole[lost] = offsets(self.pairs.whole).searchsorted(pair, "right") - 1
