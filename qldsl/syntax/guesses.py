@@ -72,6 +72,8 @@ GUESSES = [
     (r"\|\s*([^|]+?)\s*\|(?!\|)", r"abs(\1)", "a number without its sign is `abs(…)`"),
     (r"\b(?:math|np|numpy|random)\.(?:random\.)?(?=\w+\()", "", "functions belong to no module"),
     (r"(?<![\w.])(\d+(?:\.\d+)?)(?=\(|[a-z]\w*\b)(?!e\d)", r"\1 * ", "a product is written with `*`"),
+    (r"\b(reward|chance|then|else|mod|discount)(?=-[\w.])", r"\1 ", "a space comes between a keyword and a minus"),
+    (r"(?<=\w)-(?=if\s)", " - ", "a hyphen joins words into a name, so this minus needs spaces"),
     # Ranges and families
     (r"\brange\((\w+)\)", r"0..\1 - 1", _RANGE),
     (r"\brange\((-?\w+),\s*([^(),]+)\)", r"\1..\2 - 1", _RANGE),

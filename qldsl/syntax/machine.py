@@ -118,7 +118,8 @@ class Machine:
 def _reduction(rule: Any, depth: int) -> Iterator[Edit]:
     """As in Lark: a terminal such as `_COMMA` leaves no value, and a part in `[…]` that is absent leaves None."""
     size, absent = len(rule.expansion), rule.options.empty_indices
-    gaps = [before for before, is_absent in zip(accumulate(not each for each in absent), absent) if is_absent]
+    present = accumulate(0 if is_absent else 1 for is_absent in absent)
+    gaps: list[int] = [before for before, is_absent in zip(present, absent) if is_absent]
     if not size:
         yield lambda values, firsts: firsts.__setitem__(depth, len(values))
     for index in reversed(range(size + 1)):

@@ -10,11 +10,14 @@ from qldsl.support import limits, progress
 from qldsl.syntax import statements as st
 from qldsl.syntax.builder import Token
 from qldsl.syntax.grammar import END, parse_table
+from qldsl.syntax.lines import first_word
 from qldsl.syntax.machine import Machine, Stack, Unexpected
 from qldsl.syntax.mistakes import Mistake
 
-_STRETCH = 1 << 16
+_STRETCH = 1 << 14
 """The characters that are read between two reports of progress."""
+_DEEPEST = 10_000
+"""Of the stack. Any nest past the limit is refused when it is worked out, but a vast one would take gigabytes first."""
 
 
 def parse(problems: Problems, source: Source | None = None) -> list[st.Statement]:
@@ -31,6 +34,10 @@ def parse(problems: Problems, source: Source | None = None) -> list[st.Statement
             except Unexpected as error:
                 position = min(error.position, len(source.text))
                 machine.position = resumed = _recover(machine, problems, position, error.at_end, resumed)
+            if machine.stack.depth > _DEEPEST:
+                line = first_word(source, source.line_span(machine.position)[0])
+                problems.error(source.span(line), "this is nested too deeply", "name the inner parts with `param`")
+                problems.raise_errors()
             advance(source.text.count("\n", before, machine.position))
     problems.error(source.span(position, position), f"stopped after {limits.ERRORS} errors", "is this a `.world` file?")
     raise WorldError(problems.diagnostics)

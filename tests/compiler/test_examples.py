@@ -28,7 +28,8 @@ def paying(amount, more=""):
      ("if n = 7 or n = 1 and n = 2 then 1 else 0", 1), ("if not n = 1, n = 2 then 1 else 0", 0),
      ("if not -n > 0 then 1 else 0", 1), ("if n = 7 or 1 / (n - 7) > 0 then 1 else 0", 1),
      ("if -n < 0 then 1 else 0", 1), ("if n / 10 = 0.1 * 7 then 1 else 0", 1), ("mean(random(1..n) ^ 2)", 20),
-     ("mean(poisson(n))", 7), ("mean(binomial(n, 0.5))", 3.5), ("1 - normal(n, 2)", -6)],
+     ("n-if n > 3 then 1 else 2", 6), ("n-IF not n > 3 then 1 else 2", 5), ("n-if (n > 3) then 1 else 2", 6),
+     ("n-abs (-2)", 5), ("mean(poisson(n))", 7), ("mean(binomial(n, 0.5))", 3.5), ("1 - normal(n, 2)", -6)],
 )  # fmt: skip
 def test_an_expression(amount, value):
     assert outcomes(paying(amount)) == [pytest.approx((value, 1))]
@@ -37,6 +38,38 @@ def test_an_expression(amount, value):
 def test_a_hyphenated_word_is_a_name_only_if_one_is_declared():
     assert outcomes(paying("n-m", "var m = 2..2")) == [(5, 1)]
     assert outcomes(paying("n-m", "var m = 2..2; var n-m = 40..40")) == [(40, 1)]
+
+
+@pytest.mark.parametrize(
+    "amount",
+    ["what-if", "what-if mod 6", "if what-if > 1 then what-if else 0", "if 5 = what-if and n = 7 then 5 else 0",
+     "if 5 = what-if then 5 else if n = 1 then 0 else 0"],
+)  # fmt: skip
+def test_a_name_may_end_in_if(amount):
+    assert outcomes(paying(amount, "var what-if = 5..5")) == [(5, 1)]
+
+
+@pytest.mark.parametrize("amount", ["-1 * n-if -n < 0 then 1 else 0", "if n > 1 then-1 else-2", "n mod-2"])
+def test_the_hint_for_a_minus_that_reads_as_a_hyphen_mends_it(amount):
+    with pytest.raises(qldsl.WorldError, match="minus") as error:
+        paying(amount)
+    [diagnostic] = error.value.diagnostics
+    [fix], line = diagnostic.fixes, diagnostic.source_line
+    assert outcomes(world(f"{STEP}; {line[: fix.column - 1]}{fix.text}{line[fix.end_column - 1 :]}"))
+
+
+@pytest.mark.parametrize(("joint", "mean"), [(" + ", 105), (" - ", -98)])
+def test_many_named_dice_are_summed_as_they_come(joint, mean):
+    lets = "".join(f"let d{index} = random(1..6); " for index in range(30))
+    amount = joint.join(f"d{index}" for index in range(30))
+    found = outcomes(world(f"{STEP}; action go {{; {lets}reward {amount}; sets done = yes; }}"))
+    assert (len(found), found[0][1]) == (151, pytest.approx(6.0**-30, rel=1e-9, abs=0))
+    assert sum(reward * chance for reward, chance in found) == pytest.approx(mean)
+
+
+def test_a_normal_reward_that_is_never_paid_leaves_no_noise():
+    action = "action go -> here sets done = yes reward"
+    assert world(f"{STEP}; {action} normal(0, 1); {action} 1").model.noise is None
 
 
 @pytest.mark.parametrize(("more", "value"), [("", 21), ("param x = 5", 51), ("var y = 3..3", 23)])

@@ -10,6 +10,8 @@ from tests.support import world
 
 BASE = "var n = 0..9; goal when n = 9; action up -> here sets n = n + 1; discount 0.9"
 PAYS = f"{BASE}; action go -> here reward "
+NAMES = [f"d{index}" for index in range(30)]
+FLIPS = "".join(f"let {name} = flip(0.5); " for name in NAMES)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +29,10 @@ PAYS = f"{BASE}; action go -> here reward "
         "var n = 0..9999; action b(k in 0..n, j in 0..k) -> here",
         "var n = 0..19999; action b -> here sets n = random(0..19999)",
         "var n = 0..299; var m = 0..299; each step sets n = random(0..299), m = random(0..299)",
+        "var n = 0..11999; action b -> here sets n = random(0..11999)",
+        "grid 300 x 300; var n = 0..19; each step sets n = random(0..19)",
+        "rooms 0..29999; area all = 1..29999; action b -> 0; portal 0 -> all",
+        f"{BASE}; action b {{; {FLIPS}reward {' + '.join(NAMES)}; sets n = d0 ^ {' ^ '.join(NAMES)}; }}",
         PAYS + "random(1..1e15)",
         PAYS + "random(-1e308..1e308)",
         PAYS + "poisson(1e12)",
@@ -85,6 +91,47 @@ def test_the_deepest_brackets_may_each_hold_a_sum_a_product_and_a_sign():
 def test_a_large_world_exhausts_a_budget(text):
     with pytest.raises(OverBudget), budget(30_000_000):
         world(text)
+
+
+def test_a_vast_nest_of_any_kind_is_refused_before_it_is_read():
+    tracemalloc.start()
+    try:
+        with pytest.raises(qldsl.WorldError, match="nested too deeply"):
+            world(PAYS + "-(" * 1_000_000 + "1" + ")" * 1_000_000)
+        assert tracemalloc.get_traced_memory()[1] < 150e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_large_world_takes_little_more_memory_than_its_model():
+    text = "var n = 0..1999; action b -> here sets n = random(0..1999)"
+    world(text.replace("1999", "499"))  # whatever it imports is not counted
+    tracemalloc.start()
+    try:
+        outcomes = world(text).model.n_outcomes
+        assert tracemalloc.get_traced_memory()[1] < 70 * outcomes
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("opening", "line", "closing"),
+    [
+        ("", "reward -n - {0} leaving {0}", ""),
+        ("", "goal when n = {0} reward {0}", ""),
+        ("policy p {\n", "go at {0}", "\n}"),
+        ("policy p {\n", "go when n = {0}", "\n}"),
+    ],
+)
+def test_lines_about_one_place_or_value_cost_in_proportion(opening, line, closing):
+    count, by_place = 4000, "n = {0}" not in line
+    declared = f"rooms 0..{count}\nvar n = 0..1" if by_place else f"var n = 0..{count}"
+    lines = "\n".join(map(line.format, range(count)))
+    with budget(count * 6_000):
+        assert (
+            qldsl.loads(f"{declared}\naction go -> here\ndiscount 0.9\n{opening}{lines}{closing}").model.n_states
+            > count
+        )
 
 
 def chain(count):

@@ -8,6 +8,10 @@ from qldsl.compiler.lower.space import Space
 from qldsl.model.rows import Floats, Ints, marked
 from qldsl.support import prices
 from qldsl.support.budget import spend
+from qldsl.support.extras import optional
+
+_SLOW = 100_000_000
+"""Of rows with goals, times cells. Past this, importing SciPy pays."""
 
 
 class Closeness:
@@ -35,6 +39,9 @@ def _distances(is_goal: np.ndarray) -> Floats:
     """To the nearest goal: first within each row that has one, and then over those rows."""
     if np.count_nonzero(is_goal.any(axis=1)) > np.count_nonzero(is_goal.any(axis=0)):
         return _distances(is_goal.T).T
+    if np.count_nonzero(is_goal.any(axis=1)) * is_goal.size > _SLOW and (ndimage := optional("scipy.ndimage")):
+        spend(prices.CELL * is_goal.size)
+        return ndimage.distance_transform_edt(~is_goal)
     height, width = is_goal.shape
     squares, columns = np.full(is_goal.shape, np.inf), np.arange(width)
     for row in np.flatnonzero(is_goal.any(axis=1)).tolist():

@@ -9,6 +9,8 @@ from qldsl.compiler.lower.steps import Steps
 from qldsl.compiler.lower.table import OutcomeTable
 from qldsl.model.rows import Ints, Mask, Rows, offsets
 
+_PART = 1 << 18
+
 
 class Column:
     """An array that is filled from its start. Zeros take no memory until they are written to."""
@@ -26,10 +28,17 @@ class Column:
             self._array[self._size : end], self.is_written = more, True
         self._size = end
 
-    def keep(self, is_kept: Mask) -> None:
+    def keep(self, is_kept: Mask, renumbered: Ints | None = None) -> None:
+        """In place, and a part at a time, so that no second copy is held."""
+        size = 0
+        for first in range(0, self._size if self.is_written or renumbered is not None else 0, _PART):
+            kept = self.whole[first : first + _PART][is_kept[first : first + _PART]]
+            self._array[size : size + len(kept)] = kept if renumbered is None else renumbered[kept]
+            size += len(kept)
         size = int(np.count_nonzero(is_kept))
-        self._array = self.whole[is_kept] if self.is_written else np.zeros(size, self._array.dtype)
-        self._size, self.is_written = size, self.is_written and bool(self._array.any())
+        if size < self._size // 2:
+            self._array = self._array[:size].copy()
+        self._size = size
 
     @property
     def whole(self) -> NDArray[Any]:
@@ -63,18 +72,16 @@ class Columns:
         return Rows(*firsts, self.next_state.whole, self.chance.whole, self.reward.whole, self.ends, 1.0)
 
     def prune(self, keep: Mask) -> None:
-        """A column at a time, so that no two copies of them all are held."""
         pairs = np.repeat(keep, self.pairs.whole)
         outcomes = np.repeat(pairs, self.size.whole)
         self.ends, self.states = self.ends[keep], self.states[keep]
         self.pairs.keep(keep)
         for column in (self.action, self.size):
             column.keep(pairs)
-        for column in (self.next_state, self.fault, self.chance, self.reward, self.noise, self.picks, self.gains):
+        for column in (self.fault, self.chance, self.reward, self.noise, self.picks, self.gains):
             column.keep(outcomes)
-        number: Ints = np.where(keep, np.cumsum(keep, dtype=np.int32) - 1, -1).astype(np.int32)
-        self.next_state.whole[:] = next_state = number[self.next_state.whole]
+        self.next_state.keep(outcomes, np.where(keep, np.cumsum(keep, dtype=np.int32) - 1, -1))
         # An end's doors are only shown, and may lead to states that never arise.
-        if len(lost := np.flatnonzero(next_state < 0)):
+        if len(lost := np.flatnonzero(self.next_state.whole < 0).astype(np.int32)):
             pair = offsets(self.size.whole).searchsorted(lost, "right") - 1
             self.next_state.whole[lost] = offsets(self.pairs.whole).searchsorted(pair, "right") - 1

@@ -39,7 +39,7 @@ def find_endings(space: Space) -> Endings:
         stride = size if end.places is None and not reads([end.needs.rest], "cell") else 1
         places = space.places[::stride] if end.places is None else end.places[space.standable[end.places]]
         numbers = space.number(places, meeting).ravel()
-        met = (numbers[space.holds(end.needs, numbers, stride), None] + np.arange(stride, dtype=np.int32)).ravel()
+        met = np.add.outer(numbers[space.holds(end.needs, numbers, stride)], np.arange(stride, dtype=np.int32)).ravel()
         winner[met] = np.minimum(winner[met], index)
     if len(layers.goals):
         winner[space.number(layers.goals[every_layer // layers.per_goal], every_layer)] = 0

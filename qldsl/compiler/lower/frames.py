@@ -152,8 +152,6 @@ class Pace:
                     raise
                 self._size = max(size // 8, 1)
                 continue
-            first, self._size = (
-                first + size,
-                max(min(16 * max(size, self._size // 16), size * _ROWS // frame.widest), 1),
-            )
+            first += size
+            self._size = max(min(max(16 * size, self._size), size * _ROWS // frame.widest), 1)
             yield frame

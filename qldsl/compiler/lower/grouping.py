@@ -45,7 +45,7 @@ def _digits(column: NDArray[Any], always_sort: bool = False) -> tuple[Ints, int]
 def rows_by_group(group: Ints) -> list[Ints]:
     """The rows of each group that has any."""
     if not len(group) or group.min() == group.max():
-        return [np.arange(len(group))][: len(group)]
+        return [np.arange(len(group))] if len(group) else []
     order = np.argsort(group.astype(np.uint16) if group.max() < 2**16 else group, kind="stable")  # a radix sort
     return np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
 

@@ -80,7 +80,6 @@ def _joined(locks: list[Lock]) -> list[Lock]:
     """Those that need the same, as one. A condition that may have a fault keeps its own line, to be blamed."""
     alike: dict[object, list[Lock]] = {}
     for lock in locks:
-        alike.setdefault(lock.needs if may_fail(lock.needs.rest) else lock.needs._replace(span=NOWHERE), []).append(
-            lock
-        )
+        key = lock.needs if may_fail(lock.needs.rest) else lock.needs._replace(span=NOWHERE)
+        alike.setdefault(key, []).append(lock)
     return [Lock(np.concatenate([each.places for each in own]), own[0].needs) for own in alike.values()]

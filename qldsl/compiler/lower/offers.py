@@ -1,32 +1,28 @@
 """Which doors and actions each state is offered, with every family spelt out."""
 
-from functools import reduce
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from qldsl.compiler.formulas import Formula, Read, constant, reads, shape_of
+from qldsl.compiler.formulas import Read, reads, shape_of
 from qldsl.compiler.lower.actions import Actions
-from qldsl.compiler.lower.estimates import check_estimates, count_ways
+from qldsl.compiler.lower.candidates import Candidates, Kind
 from qldsl.compiler.lower.grouping import RowsByKey, Shapes, distinct
-from qldsl.compiler.lower.scripts import USE_MEAN, has_draws
-from qldsl.compiler.lower.space import FEWER, GUARD_CONDITION, Fault, Space
+from qldsl.compiler.lower.space import Space
 from qldsl.compiler.plan import ALWAYS, FIRST_LOCAL, Rule, count_landings
 from qldsl.compiler.states import States, layers_with
 from qldsl.model.layers import Layers
 from qldsl.model.model import FIRST_DOOR
-from qldsl.model.rows import Floats, Ints, Mask, runs
-from qldsl.source.diagnostics import Span
+from qldsl.model.rows import Floats, Ints
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
-from qldsl.support.words import figure
 
 _CANDIDATES = 1 << 18
 """Tried at once."""
 _FEW = 100
-_MANY = 1_000_000
-"""Fewer offers than this are quick to make."""
+"""Of the pairs that one `block` closes."""
+_PLAIN = Kind(0, (), (), ())
 
 
 class Offers(NamedTuple):
@@ -46,18 +42,6 @@ class Offers(NamedTuple):
         states = space.states(self.state)
         states.given = {Read("local", FIRST_LOCAL - index): column for index, column in enumerate(self.indices.T)}
         return states
-
-
-class _Kind(NamedTuple):
-    """What rules share that ask the same of the same variables."""
-
-    items: int
-    pinned: tuple[int, ...]
-    rest: Formula
-    ranges: tuple[tuple[Formula, Formula], ...]
-
-
-_PLAIN = _Kind(0, (), (), ())
 
 
 def find_offers(space: Space, other_outcomes: int) -> tuple[Offers, Actions]:
@@ -80,7 +64,7 @@ def find_offers(space: Space, other_outcomes: int) -> tuple[Offers, Actions]:
             slot = np.tile(rows.astype(np.int32), len(free))
             states = States(space.plan.layout, layers, source[slot], (free[:, None] + offset[rule[rows]]).ravel())
             states.given = {part: np.tile(own, len(free)) if np.ndim(own) else own for part, own in constants.items()}
-            candidates = _Candidates(states, slot, rule[slot], np.zeros_like(slot))
+            candidates = Candidates(states, slot, rule[slot], np.zeros_like(slot))
             found.append(_narrowed(space, kind, candidates, width, so_far))
             so_far += len(found[-1].state)
     offers = Offers(*map(np.concatenate, zip(*found)))
@@ -110,97 +94,20 @@ def _offered(space: Space) -> tuple[Ints, Ints, Ints]:
     return pairs[0, is_new], pairs[1, is_new], pairs[2, is_new]
 
 
-def _kind(rule: Rule) -> tuple[_Kind, list[float]]:
+def _kind(rule: Rule) -> tuple[Kind, list[float]]:
     needs, constants = rule.needs, list[float]()
     if needs is ALWAYS and not rule.indices:
         return _PLAIN, constants
     ranges = tuple((shape_of(index.first, constants), shape_of(index.last, constants)) for index in rule.indices)
-    return _Kind(
-        needs.items, tuple(variable for variable, _ in needs.values), shape_of(needs.rest, constants), ranges
-    ), constants
+    pinned = tuple([variable for variable, _ in needs.values])
+    return Kind(needs.items, pinned, shape_of(needs.rest, constants), ranges), constants
 
 
-def _count_layers(layers: Layers, kind: _Kind) -> int:
+def _count_layers(layers: Layers, kind: Kind) -> int:
     return layers.count // (prod(len(layers.variables[each].values) for each in kind.pinned) << kind.items.bit_count())
 
 
-class _Candidates(NamedTuple):
-    """Rows that may become offers."""
-
-    states: States
-    slot: Ints
-    """Each one's place in the order of actions."""
-    rule: Ints
-    fault: Ints
-
-    def take(self, rows: Ints, faults: Ints) -> "_Candidates":
-        return _Candidates(
-            self.states.take(rows), self.slot[rows], self.rule[rows], np.where(self.fault, self.fault, faults)[rows]
-        )
-
-    def meeting(self, space: Space, condition: Formula) -> "_Candidates":
-        """One in which the condition has a fault is kept, since a later rule may replace it."""
-
-        def explain(row: int) -> Fault:
-            return Fault(space.plan.ways.rules[self.rule[row]].needs.span, self.states.cause(row)[0], GUARD_CONDITION)
-
-        met = self.states.value(condition)
-        return self.take(np.flatnonzero(met != 0), space.faults(np.isnan(met), explain))
-
-    def spelt_out(self, space: Space, index: int, kind: _Kind, so_far: int) -> "_Candidates":
-        """A row for each value of a family's index. The later ranges count at once, unless they turn on an index."""
-        ends, *later = kind.ranges[index:]
-
-        def span(row: int) -> Span:
-            return space.plan.ways.rules[self.rule[row]].indices[index].span
-
-        def explain(row: int) -> Fault:
-            if np.isnan(first[row] + last[row]):
-                return Fault(span(row), self.states.cause(row)[0])
-            what = f"this range is {figure(first[row], 12)}..{figure(last[row], 12)}"
-            return Fault(span(row), what, "its ends must be whole, and below 1e15: round them with `floor` or `ceil`")
-
-        first, last = map(self.states.value, ends)
-        is_valid, counts = _counted(first, last)
-        if len(counts):
-            known = (_counted(*map(self.states.value, each))[1] for each in later if not reads(each, "local"))
-            whole = reduce(lambda a, b: np.minimum(a * b, 1e100), known, counts)
-            space.check_outcomes(so_far + whole.sum(), span(0))
-            if whole.max() > limits.LISTED_NAMES:
-                space.problems.too_large(span(0), f"this makes {whole.max():,.0f} actions", limits.LISTED_NAMES)
-            if index == 0 and (later or counts.sum() > _MANY):
-                self._estimate(space, kind, span(0))
-        spend(prices.OUTCOME * int(counts.sum()))
-        rows = np.repeat(np.arange(len(counts)), sizes := counts.astype(np.intp))
-        spelt = self.take(rows, space.faults(~is_valid, explain))
-        values = np.where(is_valid, np.rint(first), np.nan)[rows] + runs(np.zeros_like(sizes), sizes)
-        spelt.states.given[Read("local", FIRST_LOCAL - index)] = values
-        return spelt
-
-    def _estimate(self, space: Space, kind: _Kind, span: Span) -> None:
-        """Follows one value of each index, in a few rows, and weighs it by how many it stands for."""
-        rows, picks = np.random.default_rng(0).integers(len(self.slot), size=15), np.random.default_rng(1)
-        states, weights = self.states.take(rows), np.full(len(rows), float(len(self.slot)))
-        for index, ends in enumerate(kind.ranges):
-            first, last = map(states.value, ends)
-            counts = _counted(first, last)[1]
-            weights = np.minimum(weights * counts, 1e100)
-            states.given[Read("local", FIRST_LOCAL - index)] = np.rint(first) + picks.random(len(rows)) * counts // 1
-        check_estimates(space, weights, span, FEWER)
-        branches = [space.plan.ways.rules[rule].branches for rule in self.rule[rows].tolist()]
-        scripts = [own[0].script if constant(own[0].chance) else () for own in branches]
-        if weights.mean() > _MANY and any(map(has_draws, scripts)):
-            weights *= states.value(kind.rest or (1.0,)) == 1
-            check_estimates(space, weights * count_ways(space, scripts, states), span, USE_MEAN)
-
-
-def _counted(first: Floats, last: Floats) -> tuple[Mask, Floats]:
-    """Which ranges are sound, and their lengths. A faulty one counts 1, to carry its fault."""
-    is_valid = (np.abs(first - np.rint(first)) + np.abs(last - np.rint(last)) <= 1e-9) & (np.abs(first) < 1e15)
-    return is_valid, np.where(is_valid, (np.rint(last) - np.rint(first.clip(-1e15, 1e15)) + 1).clip(0, 1e100), 1)
-
-
-def _narrowed(space: Space, kind: _Kind, found: _Candidates, width: int, so_far: int) -> Offers:
+def _narrowed(space: Space, kind: Kind, found: Candidates, width: int, so_far: int) -> Offers:
     """For now, `action` holds the slot."""
     reads_index = bool(reads([kind.rest], "local"))
     if kind.rest and not reads_index:

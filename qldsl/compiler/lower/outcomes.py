@@ -53,7 +53,7 @@ class Outcomes:
         self._first_offer = offsets(np.bincount(self._offers.state, minlength=space.count))
         self._exit_action = int(self.actions.renumbered(np.array(space.plan.ways.named.get(EXIT, 0))))
         self._locks, self._rules, self._portals = Locks(space), Rules(space), _Portals(space)
-        ways = self._rules.estimate(self._offers)
+        ways = self._rules.estimate(self._offers, self._portals.landings())
         self._each_step = [EachStep(space, branch.script) for branch in space.plan.each_step]
         splits = math.prod(each.mean_ways for each in self._each_step)
         self._per_state = max(moves / space.count, 1) * splits
@@ -62,7 +62,7 @@ class Outcomes:
         """About how many there will be."""
         has_draws = self._rules.has_draws or any(each.has_draws for each in self._each_step)
         self._hint = USE_MEAN if has_draws else FEWER
-        if self.expected * self._portals.most_exits > limits.OUTCOMES / 2:
+        if self.expected > limits.OUTCOMES / 2:
             self._refuse_by_sample()
 
     def slabs(self) -> Iterator[tuple[Ints, OutcomeTable]]:
@@ -99,7 +99,7 @@ class Outcomes:
     def _refuse_by_sample(self) -> None:
         """Only if the sample's mean is past the limit by far more than chance could explain."""
         count = self.space.count
-        size = int(np.clip(SLAB * count / self.expected, 8, 1024))
+        size = int(np.clip(4 * SLAB * count / self.expected, 8, 1024))
         if size > count / 4:
             return
         states = np.sort(np.random.default_rng(0).choice(count, size, replace=False)).astype(np.int32)
@@ -109,7 +109,7 @@ class Outcomes:
             ways, span = np.minimum(ways * each.ways(table), 1e100), each.span
         totals = sums(np.repeat(states.searchsorted(table.source), table.size), ways) * count
         # A small sample may miss a kind of state altogether, however alike its own are.
-        doubt = 4 * totals.std() / math.sqrt(size) + totals.mean() * min(8 / size, 0.5)
+        doubt = 4 * totals.std() / math.sqrt(size) + totals.mean() * min(5 / size, 0.5)
         if totals.mean() - doubt > limits.OUTCOMES:
             self.space.check_outcomes(float(f"{totals.mean():.1e}"), span, self._hint, "about ")
 
@@ -128,13 +128,16 @@ def _replaced(table: OutcomeTable) -> OutcomeTable:
 class _Portals:
     def __init__(self, space: Space) -> None:
         self.space, portals = space, space.plan.layout.portals
-        self._portal_at = np.full(len(space.standable) if portals else 0, -1, np.int32)
+        self._portal_at = np.full(len(space.standable), -1, np.int32)
         for index, (entrances, _) in enumerate(portals):
             self._portal_at[entrances] = index
         self._counts = np.array([len(exits) for _, exits in portals], np.int32)
         self._firsts = offsets(self._counts)
         self._exits = np.concatenate([np.zeros(0, np.int32), *(exits for _, exits in portals)])
-        self.most_exits = int(self._counts.max(initial=1))
+
+    def landings(self) -> Ints:
+        """For each place, on how many one may land by entering it."""
+        return np.append(self._counts, np.int32(1))[self._portal_at]
 
     def passed(self, table: OutcomeTable) -> OutcomeTable:
         """With each outcome that enters a portal landing on its exits."""

@@ -1,5 +1,6 @@
 """The floor plan × items, variables and goals, pruned to the states that can arise."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -29,10 +30,20 @@ def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
         problems.error(plan.largest, "this world has no open place to start from", "add a room or an open cell")
         raise WorldError(problems.diagnostics)
     space = Space(plan, _layers(plan, standable, problems), standable, problems)
+    with progress.stage("compiling", space.count, "states") as advance:
+        model, actions = _lower(space, is_locked | is_portal, is_locked, advance)
+    if problems.errors > errors:
+        raise WorldError(problems.diagnostics)
+    return model, actions
+
+
+def _lower(space: Space, is_barred: Mask, is_locked: Mask, advance: Callable[[int], None]) -> tuple[Model, Actions]:
+    """`is_barred` are the places that are no start unless they are named as one."""
+    plan, problems = space.plan, space.problems
     space.check_outcomes(moves := count_moves(space), plan.largest)
     endings = find_endings(space)
-    columns, actions = _filled(space, moves, endings)
-    starts, start_chances = _starts(space, endings.goals | (endings.exits > 0), is_locked | is_portal, is_locked)
+    columns, actions = _filled(space, moves, endings, advance)
+    starts, start_chances = _starts(space, endings.goals | (endings.exits > 0), is_barred, is_locked)
     if space.layers.per_goal > 1 or plan.locks:
         seeds = _fresh(space, space.places[~is_locked[space.places]], space.layers.starting())
         if not (arises := _arising(columns.rows(), np.concatenate([starts, seeds]))).all():
@@ -62,25 +73,22 @@ def lower(plan: FloorPlan, problems: Problems) -> tuple[Model, Actions]:
         starts=states.searchsorted(starts).astype(np.int32),
         plain=plain,
         start_chances=start_chances,
-        noise=columns.noise.whole if columns.noise.is_written else None,
+        noise=columns.noise.whole if columns.noise.is_written and columns.noise.whole.any() else None,
         out_of_time=endings.out_of_time[states] if plan.horizon else None,
     )
     _report_faults(space, model, states, columns.fault.whole)
-    if problems.errors > errors:
-        raise WorldError(problems.diagnostics)
     model = with_added_ends(model, endings.exits[states] * ~model.ends)
     model.discount = _default_discount(plan, model, columns.picks.whole) if plan.discount is None else plan.discount
     return model, actions
 
 
-def _filled(space: Space, moves: int, endings: Endings) -> tuple[Columns, Actions]:
-    with progress.stage("compiling", space.count, "states") as advance:
-        outcomes = Outcomes(space, moves, endings.exits != 0)
-        tariff = Tariff(space, outcomes.actions, endings.winner)
-        columns = Columns(endings.ends, min(outcomes.expected * 1.25, limits.OUTCOMES))
-        for states, table in outcomes.slabs():
-            columns.extend(np.bincount(table.source - states[0]), table, take_steps(tariff, table))
-            advance(len(states))
+def _filled(space: Space, moves: int, endings: Endings, advance: Callable[[int], None]) -> tuple[Columns, Actions]:
+    outcomes = Outcomes(space, moves, endings.exits != 0)
+    tariff = Tariff(space, outcomes.actions, endings.winner)
+    columns = Columns(endings.ends, min(outcomes.expected * 1.25, limits.OUTCOMES))
+    for states, table in outcomes.slabs():
+        columns.extend(np.bincount(table.source - states[0]), table, take_steps(tariff, table))
+        advance(len(states))
     return columns, outcomes.actions
 
 

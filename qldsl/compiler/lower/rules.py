@@ -35,6 +35,7 @@ class Rules:
                 targets += [own if branch.destinations is None else branch.destinations for branch in rule.branches]
         self._firsts = np.array([numbers[id(rule.branches)] for rule in rules], np.int32)
         self._counts = np.array([len(rule.branches) for rule in rules], np.int32)
+        self._is_door = np.array([rule.action is None for rule in rules], bool)
         self._widths = np.array(list(map(len, targets)), np.int32)
         self._first_target = offsets(self._widths)
         self._targets = np.concatenate([_HERE[:0], *targets], dtype=np.int32)
@@ -48,11 +49,17 @@ class Rules:
         self._chances = Shapes(map(shape_and_constants, chances)) if np.isnan(self._fixed).any() else None
         self._shares = np.array([not each for each in chances], bool)
 
-    def estimate(self, offers: Offers) -> float:
-        """About how many outcomes they have. Each kind of script that draws is tried in a few states."""
-        uses = np.bincount(offers.rule, minlength=len(self._counts))
-        uses = sums(runs(self._firsts, self._counts), np.repeat(uses, self._counts), len(self._branches))
-        count = float(uses[~self._draws] @ self._widths[~self._draws])
+    def estimate(self, offers: Offers, landings: Ints) -> float:
+        """About how many outcomes they have, given how many places each place stands for as a destination.
+
+        Each kind of script that draws is tried in a few states.
+        """
+        by_rule = np.bincount(offers.rule, minlength=len(self._counts)).astype(float)
+        uses = sums(runs(self._firsts, self._counts), np.repeat(by_rule, self._counts), len(self._branches))
+        of_targets = np.where(self._targets < 0, 1.0, landings[self._targets.clip(0)])
+        widths = sums(np.repeat(np.arange(len(uses)), self._widths), of_targets, len(uses))
+        doors = offers.action[self._is_door[offers.rule]] - FIRST_DOOR
+        count = float(uses[~self._draws] @ widths[~self._draws] + (landings[doors] - 1).sum(dtype=float))
         if not self.has_draws:
             return count
         offer, branch = self._branch_rows(offers)
@@ -64,7 +71,7 @@ class Rules:
             exists = (self._chance_and_fault(some, own, every)[0] > 0) & (every == branch[tried][own])
             if exists.any():
                 states, weight = some.take(own[exists]).states(self.space), len(rows) * exists.sum() / len(tried)
-                count += self._scripts.estimate(every[exists], states, weight) * self._widths[every[exists]].mean()
+                count += self._scripts.estimate(every[exists], states, weight) * widths[every[exists]].mean()
         return count
 
     def lower(self, offers: Offers) -> OutcomeTable:

@@ -34,8 +34,8 @@ class Steps(NamedTuple):
 
 
 def take_steps(tariff: "Tariff", table: OutcomeTable) -> Steps:
-    count = len(table.landing)
-    steps = Steps(np.empty(count, np.int32), np.empty(count), *np.zeros((2, count), bool), np.zeros(count, np.int32))
+    kinds = np.int32, np.float64, np.bool_, np.bool_, np.int32
+    steps = Steps._make(np.zeros(len(table.landing), kind) for kind in kinds)
     _Slab(tariff, table, steps).fill()
     return steps
 

@@ -69,7 +69,7 @@ def _claim(declared: Declared, statement: st.Expect, any_goal: bool) -> Claim | 
         number, decimal = numbers.value(statement.number), _DECIMAL.fullmatch(statement.number.span.text)
         within: float | None = 0.5 * 10.0 ** -len(decimal[1]) if decimal else 1e-6
         if statement.within:
-            within = numbers.between(statement.within, "`within`", 0, 1e300)
+            within = numbers.bounded(numbers.value(statement.within), statement.within.span, "`within`", 0, 1e300)
         if number is None or within is None:
             return None
         actions = _actions(declared, [statement.action] if statement.action else [], missing)

@@ -14,7 +14,7 @@ from qldsl.syntax import statements as st
 def read_ends(declared: Declared, portals: Portals, option: Given | None) -> Ends:
     """With `option` in place of the world's own goals."""
     program, _, places, inventory = declared
-    traps = _summed([_end(declared, trap) for trap in program.all(st.Trap)], places.layout.n_places)
+    traps = _summed([_end(declared, trap) for trap in program.each(st.Trap)], places.layout.n_places)
     is_trap = np.zeros(places.layout.n_places, bool)
     for trap in traps:
         if trap.places is not None:
@@ -66,7 +66,7 @@ def _summed(traps: list[End], size: int) -> list[End]:
 def _goals(declared: Declared, portals: Portals, is_trap: Mask, any_goal: st.Goal | None) -> list[End]:
     program, _, places, _ = declared
     goals = []
-    for statement in program.all(st.Goal):
+    for statement in program.each(st.Goal):
         goal = _end(declared, statement)
         if statement.any and not statement.places:
             goal = goal._replace(places=np.flatnonzero(~places.layout.obstacles & ~is_trap))

@@ -165,13 +165,8 @@ class Inventory:
             return
         self.places.claim(name, "a variable")
         symbols.declare("variable", name, statement)
-        errors, values = self.problems.errors, dict[str, int]()
-        for value in self.numbers.names(statement.values, -np.inf):
-            self.program.is_well_formed(value)
-            if value.text in values:
-                self.problems.error(value.span, f"the value `{value.text}` is listed twice", "remove one of them")
-            values.setdefault(value.text, len(values))
-        is_number = all(map(_WHOLE_NUMBER.fullmatch, values))
+        errors = self.problems.errors
+        values, is_number = self._values(statement.values)
         for word in (each.word for each in statement.values if isinstance(each, st.Expression) and each.word):
             if name.text in self._stand_for_places and symbols.find(word.text, *PLACES):
                 symbols.refer(word, *PLACES)
@@ -183,7 +178,20 @@ class Inventory:
         if len(statement.values) == 1 and (ends := _SPACED_RANGE.fullmatch(statement.values[0].span.text)):
             message = f"this is a subtraction, so `{name.text}` has one value"
             self.problems.warning(statement.values[0].span, message, "for a range,", write="..".join(ends.groups()))
-        self._add(name.text, list(values), is_number, statement.span, is_known=self.problems.errors == errors)
+        self._add(name.text, values, is_number, statement.span, is_known=self.problems.errors == errors)
+
+    def _values(self, given: list[st.Expression | st.Range]) -> tuple[list[str], bool]:
+        """Each once, and whether they are all numbers."""
+        if len(given) == 1 and isinstance(given[0], st.Range):  # which may be a million long
+            values = list(map(str, self.numbers.listed(given[0], -np.inf)))
+            return values, all(map(_WHOLE_NUMBER.fullmatch, values[:1] + values[-1:]))
+        seen: dict[str, None] = {}
+        for value in self.numbers.names(given, -np.inf):
+            self.program.is_well_formed(value)
+            if value.text in seen:
+                self.problems.error(value.span, f"the value `{value.text}` is listed twice", "remove one of them")
+            seen[value.text] = None
+        return list(seen), all(map(_WHOLE_NUMBER.fullmatch, seen))
 
     def _declare_time(self) -> int | None:
         statement = self.program.only(self.program.all(st.Horizon), "`horizon`")

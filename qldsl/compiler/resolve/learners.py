@@ -19,7 +19,7 @@ class Change(NamedTuple):
 def read_learners(declared: Declared) -> list[Learner]:
     program, numbers, _, _ = declared
     problems, learners = program.problems, dict[str, Learner]()
-    for block in program.all(st.Learn):
+    for block in program.each(st.Learn):
         method = block.method.text.lower()
         if method not in METHODS:
             hint = f"the methods are {listed(list(METHODS), most=len(METHODS))}"

@@ -58,16 +58,16 @@ def read_movement(declared: Declared, names: ActionNames) -> Movement:
         general.moves,
         bool(bump and bump.forbid),
     )
-    for moves in program.all(st.Moves):
+    for moves in program.each(st.Moves):
         if moves.places:
             change = partial(Terrain._replace, moves=_moves(places, moves.labels))
             _change(lattice, places.cells(moves.places, "given moves"), change)
-    for slip in program.all(st.Slip):
+    for slip in program.each(st.Slip):
         if slip.places:
             _change(lattice, places.cells(slip.places, "slippery"), _slippery(places, slip))
-    winds = [_blow(places, lattice, wind) for wind in program.all(st.Wind)]
+    winds = [_blow(places, lattice, wind) for wind in program.each(st.Wind)]
     walled: dict[int, list[Ints]] = defaultdict(list)
-    for wall in program.all(st.Wall):
+    for wall in program.each(st.Wall):
         walled[_side(places, wall.side)].append(places.cells(wall.places, "walled"))
     for side, cells_of_lines in walled.items():
         _build_walls(places.layout.grid, np.concatenate(cells_of_lines), side, walls)

@@ -43,7 +43,7 @@ class Numbers:
     def __init__(self, program: Program, overrides: Mapping[str, float]) -> None:
         self.program, self.problems = program, program.problems
         declared: dict[str, st.Param] = {}
-        for param in program.all(st.Param):
+        for param in program.each(st.Param):
             program.is_well_formed(param.name)
             program.symbols.declare("parameter", param.name, param)
             first = declared.setdefault(param.name.text, param)
@@ -68,9 +68,6 @@ class Numbers:
             return literal
         binder = Binder(self.program, self.params, number)
         return constant(binder.whole(binder.number))
-
-    def between(self, number: st.Expression, what: str, lowest: float, highest: float) -> float | None:
-        return self.bounded(self.value(number), number.span, what, lowest, highest)
 
     def bounded(self, value: float | None, span: Span, what: str, lowest: float, highest: float) -> float | None:
         if value is None or lowest <= value <= highest:
@@ -151,6 +148,14 @@ class Numbers:
             self.problems.error(label.span, f"a range must ascend, and {first}..{last} does not", "change its ends")
         return range(min(first, last), max(first, last) + 1)
 
+    def listed(self, label: st.Range, least: float, before: int = 0) -> range:
+        """A range that is about to be spelt out, after so many names."""
+        numbers = self.counted(label, least)
+        if (count := before + len(numbers)) > limits.LISTED_NAMES:
+            self.problems.too_large(label.span, f"this list has {count:,} names", limits.LISTED_NAMES)
+        spend(prices.LISTED_NAME * len(numbers))
+        return numbers
+
     def as_range(self, name: str) -> str:
         """The range that a name such as `0-9` or `1-n` was likely meant for, if any."""
         first, _, last = name.partition("-")
@@ -166,8 +171,5 @@ class Numbers:
             elif isinstance(label, st.Expression):
                 names += [st.Name(str(n), label.span) for n in [self.whole(label, "a value")] if n is not None]
             elif isinstance(label, st.Range):
-                if (count := len(names) + len(numbers := self.counted(label, least))) > limits.LISTED_NAMES:
-                    self.problems.too_large(label.span, f"this list has {count:,} names", limits.LISTED_NAMES)
-                spend(prices.LISTED_NAME * len(numbers))
-                names += [st.Name(str(number), label.span) for number in numbers]
+                names += [st.Name(str(number), label.span) for number in self.listed(label, least, len(names))]
         return names

@@ -41,7 +41,7 @@ class Places:
         self._are_rooms_known = True
         for character in sorted(drawing.characters) if program.symbols.is_wanted and drawing.statement else ():
             program.symbols.declare("map character", st.Name(character, drawing.where(character)), drawing.statement)  # type: ignore[arg-type]
-        for statement in program.all(st.Rooms):
+        for statement in program.each(st.Rooms):
             for label in statement.labels:
                 self._declare_rooms(label, statement)
         if not self.rooms.count and not drawing.statement and (self._variables or program.all(st.Horizon)):
@@ -50,10 +50,10 @@ class Places:
         self.layout = Layout(self.rooms, drawing.grid, drawing.tiles, obstacles)
         self._declare_areas()
         obstacles[self.layout.drawn_with("#")] = True
-        for obstacle in program.all(st.Obstacle):
+        for obstacle in program.each(st.Obstacle):
             obstacles[self.resolve(obstacle.places, skip=False)] = True
         self._has_obstacles = bool(obstacles.any())
-        for floor in program.all(st.Floor):
+        for floor in program.each(st.Floor):
             self.cells(floor.places, "floor")
 
     def resolve(self, places: Iterable[st.Place], role: str = "", skip: bool = True, keep_rooms: bool = False) -> Ints:
@@ -181,7 +181,7 @@ class Places:
 
     def _declare_areas(self) -> None:
         declared = {}
-        for area in self.program.all(st.Area):
+        for area in self.program.each(st.Area):
             if self.claim(area.name, "an area"):
                 self.program.symbols.declare("area", area.name, area)
                 declared[area.name.text] = area

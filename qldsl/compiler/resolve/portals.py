@@ -21,7 +21,7 @@ class Portals(NamedTuple):
 def read_portals(declared: Declared) -> Portals:
     program, _, places, inventory = declared
     portals, outcomes = Portals([], np.zeros(places.layout.n_places, bool)), 0
-    for portal in program.all(st.Portal):
+    for portal in program.each(st.Portal):
         left = places.resolve(portal.entrances, "a destination" if portal.both_ways else "")
         right = places.resolve(portal.destinations, "a destination")
         for entrances, destinations in ((left, right), (right, left))[: 1 + portal.both_ways]:
@@ -40,5 +40,5 @@ def read_portals(declared: Declared) -> Portals:
 
 
 def read_locks(declared: Declared) -> list[Lock]:
-    locks = declared.program.all(st.Lock)
+    locks = declared.program.each(st.Lock)
     return [Lock(declared.places.resolve(lock.places), declared.needs(lock.condition)) for lock in locks]

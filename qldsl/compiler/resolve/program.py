@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from qldsl.compiler.resolve.symbols import Kind, Symbols
@@ -17,8 +17,14 @@ _DECLARES: dict[str, Kind] = {"rooms": "room", "area": "area", "var": "variable"
 
 
 class Program:
-    def __init__(self, statements: Sequence[st.Statement], problems: Problems, symbols: Symbols) -> None:
-        self.statements, self.problems, self.symbols = statements, problems, symbols
+    def __init__(
+        self,
+        statements: Sequence[st.Statement],
+        problems: Problems,
+        symbols: Symbols,
+        advance: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        self.statements, self.problems, self.symbols, self._advance = statements, problems, symbols, advance
         self._by_kind: dict[type, list[Any]] = defaultdict(list)
         for statement in statements:
             self._by_kind[type(statement)].append(statement)
@@ -32,6 +38,12 @@ class Program:
 
     def all(self, kind: type[Statement]) -> list[Statement]:
         return self._by_kind[kind]
+
+    def each(self, kind: type[Statement]) -> Iterator[Statement]:
+        """The same, for the one reader whose work on them counts as progress."""
+        for statement in self._by_kind[kind]:
+            yield statement
+            self._advance(1)
 
     def only(self, statements: Sequence[Statement], what: str) -> Statement | None:
         """The first of some statements of which a world may have one."""

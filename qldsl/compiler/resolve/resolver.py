@@ -26,6 +26,7 @@ from qldsl.compiler.resolve.symbols import Symbols
 from qldsl.compiler.resolve.ways import WaysReader
 from qldsl.methods import Learner
 from qldsl.source.diagnostics import NOWHERE, Problems
+from qldsl.support import progress
 from qldsl.support.errors import UsageError
 from qldsl.syntax import statements as st
 
@@ -58,22 +59,23 @@ def resolve(
     statements: Sequence[st.Statement], problems: Problems, title: str, overrides: Overrides, symbols: Symbols
 ) -> Resolved:
     """Raises WorldError only for a world that is past a limit."""
-    program, syntax_errors = Program(statements, problems, symbols), problems.errors
+    with progress.stage("resolving", len(statements), "statements") as advance:
+        return _resolve(Program(statements, problems, symbols, advance), title, overrides)
+
+
+def _resolve(program: Program, title: str, overrides: Overrides) -> Resolved:
+    problems, syntax_errors = program.problems, program.problems.errors
     numbers = Numbers(program, overrides.params)
     places = Places(program, numbers, read_drawing(program, numbers))
     declared = Declared(program, numbers, places, Inventory(program, numbers, places))
     names = ActionNames(declared)
     plan = _floor_plan(declared, names, title, overrides)
     policies = read_policies(declared, names)
-    is_whole = problems.errors == syntax_errors and all(
-        b.keyword in ("learn", "expect") for b in program.all(st.Broken)
-    )
+    parsed = all(broken.keyword in ("learn", "expect") for broken in program.all(st.Broken))
+    is_whole = parsed and problems.errors == syntax_errors
 
-    learners, changes, claims = (
-        read_learners(declared),
-        read_changes(declared),
-        read_claims(declared, plan.ends.any_goal),
-    )
+    learners, changes = read_learners(declared), read_changes(declared)
+    claims = read_claims(declared, plan.ends.any_goal)
     errors = problems.errors
     places.check_characters_are_named()
     if is_whole and not plan.layout.n_places:

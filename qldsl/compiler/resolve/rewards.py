@@ -57,12 +57,12 @@ def _payments(declared: Declared, names: ActionNames, ends: Ends) -> list[Paymen
     payments = [
         Payment(event, places.resolve(each.places), declared.reward(each.number), each.span)
         for event, statements in (
-            ("entering", program.all(st.RewardEntering)),
-            ("leaving", program.all(st.RewardLeaving)),
+            ("entering", program.each(st.RewardEntering)),
+            ("leaving", program.each(st.RewardLeaving)),
         )
         for each in statements
     ]
-    for taking in program.all(st.RewardTaking):
+    for taking in program.each(st.RewardTaking):
         numbers = np.array([number for form in taking.actions for number in names.find(form)], int)
         payments.append(Payment("taking", numbers, declared.reward(taking.number), taking.span))
     if bump := program.only(program.all(st.RewardBumping), "`reward … bumping`"):

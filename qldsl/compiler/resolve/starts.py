@@ -24,7 +24,7 @@ def read_starts(declared: Declared, portals: Portals, locks: list[Lock], option:
         places.refuse_clash(span, where, locked, "locked, so it cannot be a start")
 
     statements = program.all(st.Start)
-    stated = [(start.span, places.resolve(start.places, "a start")) for start in statements]
+    stated = [(start.span, places.resolve(start.places, "a start")) for start in program.each(st.Start)]
     if not stated and not program.lacks("start") and len(drawn := places.drawn("S")):
         stated = [(places.drawing.where("S"), drawn)]
     every = each_once(np.concatenate([where for _, where in stated])) if stated else None

@@ -36,7 +36,7 @@ _WIDE = 2_000
 """A statement with more edges than this rides beside the graph as arrays."""
 _NARROW, _CROWDED = 16, 20_000
 """So does any but a narrow one, once so many edges have been asked for."""
-_PLAIN_DOOR = (Branch(None),)
+_PLAIN_DOOR: tuple[Branch, ...] = (Branch(None),)
 
 
 class WaysReader:
@@ -54,16 +54,16 @@ class WaysReader:
 
     def read(self) -> Ways:
         program = self.program
-        for door in program.all(st.Door):
+        for door in program.each(st.Door):
             self._door(door)
         for doors in program.all(st.Doors):
             self._graph(doors)
-        for action in program.all(st.Action):
+        for action in program.each(st.Action):
             self._action(action)
         clauses = st.nodes_in([program.all(st.Goal), program.all(st.Trap)], st.Clause)
         if any(clause.keyword == "on exit" for clause in clauses):
             self.names.declare_exit()
-        closed = [closure for block in program.all(st.Block) for closure in self._block(block)]
+        closed = [closure for block in program.each(st.Block) for closure in self._block(block)]
         self._remove_rooms()
         return Ways(self.graph, self.rules, self.bundles, self.names.named, self.names.members, closed)
 
@@ -76,10 +76,8 @@ class WaysReader:
             needs = self._needs(clauses, {})
             branches = (Branch(None, script=read_script(self.declared, door, clauses.values(), {})),)
         rule, places = self._rule(Rule(None, needs, branches, door.span)), self.places
-        sides = [
-            places.room(side) or places.resolve(side, "the end of a door", keep_rooms=True).tolist()
-            for side in door.sides
-        ]
+        role = "the end of a door"
+        sides = [places.room(side) or places.resolve(side, role, keep_rooms=True).tolist() for side in door.sides]
         for index, both_ways in enumerate(door.both_ways):
             left, right = sides[index], sides[index + 1]
             count = len(left) * len(right) * (1 + both_ways)
@@ -108,29 +106,33 @@ class WaysReader:
             self.graph.add_edge(room(source), room(target), rules[reward])
 
     def _action(self, action: st.Action) -> None:
-        plain = None
+        shared = None  # by the labels that are no family
         for label in action.labels:
             own, indices = self._indices(label, action) if isinstance(label, st.Family) else ({}, ())
-            needs, branches = body = plain if plain and not indices else self._body(action, own)
-            plain = plain if indices else body
-            count = count_landings(branches)
-            numbers = self.names.declare(label, action)
+            if indices:
+                needs, branches = self._body(action, own)
+            else:
+                needs, branches = shared = shared or self._body(action, own)
+            numbers, landings = self.names.declare(label, action), count_landings(branches)
             for sources, value in self._sources(action.places):
                 if value and dict(needs.values).get(value[0], value[1]) != value[1]:
                     continue
                 met = needs._replace(values=tuple(sorted({*needs.values, value}))) if value else needs
-                self._count(len(sources) * count * len(numbers), action.span)
+                self._count(len(sources) * landings * len(numbers), action.span)
                 for number in numbers:
                     rule = self._rule(Rule(number, met, branches, action.span, indices))
-                    if self._is_wide(len(sources) * count):
+                    if self._is_wide(len(sources) * landings):
                         self.bundles.append(Bundle(rule, sources, None))
-                        continue
-                    for branch in branches:
-                        if branch.destinations is None:
-                            for source in sources.tolist():
-                                self.graph.add_edge(source, source, rule)
-                        else:
-                            self._join(rule, sources.tolist(), branch.destinations.tolist())
+                    else:
+                        self._offer(rule, sources.tolist(), branches)
+
+    def _offer(self, rule: int, sources: list[int], branches: tuple[Branch, ...]) -> None:
+        for branch in branches:
+            if branch.destinations is not None:
+                self._join(rule, sources, branch.destinations.tolist())
+                continue
+            for source in sources:
+                self.graph.add_edge(source, source, rule)
 
     def _indices(self, family: st.Family, action: st.Action) -> tuple[Locals, tuple[Index, ...]]:
         own: dict[str, Local] = {}
