@@ -32,6 +32,7 @@ FLIPS = "".join(f"let {name} = flip(0.5); " for name in NAMES)
         "var n = 0..11999; action b -> here sets n = random(0..11999)",
         "grid 300 x 300; var n = 0..19; each step sets n = random(0..19)",
         "rooms 0..29999; area all = 1..29999; action b -> 0; portal 0 -> all",
+        "rooms 0..29999; door 1..29999 -> 0; portal 0 -> 1..29999",
         f"{BASE}; action b {{; {FLIPS}reward {' + '.join(NAMES)}; sets n = d0 ^ {' ^ '.join(NAMES)}; }}",
         PAYS + "random(1..1e15)",
         PAYS + "random(-1e308..1e308)",
@@ -124,14 +125,12 @@ def test_a_large_world_takes_little_more_memory_than_its_model():
     ],
 )
 def test_lines_about_one_place_or_value_cost_in_proportion(opening, line, closing):
-    count, by_place = 4000, "n = {0}" not in line
-    declared = f"rooms 0..{count}\nvar n = 0..1" if by_place else f"var n = 0..{count}"
+    count, by_place = 6000, "n = {0}" not in line
+    declared = f"rooms 0..{count}\nvar n = 0..1" if by_place else f"var n = 0..{count}\nstart n = 0..{count}"
     lines = "\n".join(map(line.format, range(count)))
-    with budget(count * 6_000):
-        assert (
-            qldsl.loads(f"{declared}\naction go -> here\ndiscount 0.9\n{opening}{lines}{closing}").model.n_states
-            > count
-        )
+    with budget(count * 15_000):
+        loaded = qldsl.loads(f"{declared}\naction go -> here\ndiscount 0.9\n{opening}{lines}{closing}")
+    assert loaded.model.n_states > count
 
 
 def chain(count):

@@ -13,18 +13,10 @@ from qldsl.support import progress
 from tests.generator import generate, to_text
 from tests.support import world
 
-ARRAYS = [
-    "first_pair",
-    "first_outcome",
-    "next_state",
-    "chance",
-    "reward",
-    "ends",
-    "pair_action",
-    "state_place",
-    "state_layer",
-    "noise",
-]
+ARRAYS = (
+    "first_pair", "first_outcome", "next_state", "chance", "reward", "ends", "pair_action", "state_place",
+    "state_layer", "noise",
+)  # fmt: skip
 
 
 def arrays(text):

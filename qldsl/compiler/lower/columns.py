@@ -13,36 +13,43 @@ _PART = 1 << 18
 
 
 class Column:
-    """An array that is filled from its start. Zeros take no memory until they are written to."""
+    """An array that is filled from its start. While it holds only zeros, it takes no memory."""
 
     def __init__(self, kind: type, expected: float) -> None:
-        self._array: NDArray[Any] = np.zeros(int(expected), kind)
-        self._size, self.is_written = 0, False
+        self._kind, self._expected, self._size = kind, int(expected), 0
+        self._array: NDArray[Any] | None = None
+
+    @property
+    def is_zero(self) -> bool:
+        return self._array is None or not self.whole.any()
+
+    @property
+    def whole(self) -> NDArray[Any]:
+        return np.zeros(self._size, self._kind) if self._array is None else self._array[: self._size]
 
     def extend(self, more: NDArray[Any]) -> None:
         end = self._size + len(more)
-        if end > len(self._array):
-            self._array, before = np.zeros(end + end // 2, self._array.dtype), self.whole
-            self._array[: self._size * self.is_written] = before[: self._size * self.is_written]
-        if more.any():
-            self._array[self._size : end], self.is_written = more, True
+        if more.any() if self._array is None else end > len(self._array):
+            before, self._array = (
+                self.whole,
+                np.empty(end + end // 2 if end > self._expected else self._expected, self._kind),
+            )
+            self._array[: self._size] = before
+        if self._array is not None:
+            self._array[self._size : end] = more
         self._size = end
 
     def keep(self, is_kept: Mask, renumbered: Ints | None = None) -> None:
         """In place, and a part at a time, so that no second copy is held."""
-        size = 0
-        for first in range(0, self._size if self.is_written or renumbered is not None else 0, _PART):
-            kept = self.whole[first : first + _PART][is_kept[first : first + _PART]]
-            self._array[size : size + len(kept)] = kept if renumbered is None else renumbered[kept]
-            size += len(kept)
-        size = int(np.count_nonzero(is_kept))
-        if size < self._size // 2:
-            self._array = self._array[:size].copy()
-        self._size = size
-
-    @property
-    def whole(self) -> NDArray[Any]:
-        return self._array[: self._size]
+        if self._array is not None or renumbered is not None:
+            size, self._array = 0, self.whole
+            for first in range(0, self._size, _PART):
+                kept = self.whole[first : first + _PART][is_kept[first : first + _PART]]
+                self._array[size : size + len(kept)] = kept if renumbered is None else renumbered[kept]
+                size += len(kept)
+            if size < self._size // 2:
+                self._array = self._array[:size].copy()
+        self._size = int(np.count_nonzero(is_kept))
 
 
 class Columns:

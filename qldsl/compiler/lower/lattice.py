@@ -21,8 +21,13 @@ def count_outcomes(lattice: Lattice, standable: Mask) -> int:
     )
 
 
-def lower_lattice(lattice: Lattice, layout: Layout, standable: Mask, solid: Mask) -> Iterator[OutcomeTable]:
-    """A table for each terrain. Moves start from `standable` cells and never enter `solid` ones."""
+def lower_lattice(
+    lattice: Lattice, layout: Layout, standable: Mask, solid: Mask, sources: Ints
+) -> Iterator[OutcomeTable]:
+    """A table for each terrain. Moves start from `standable` cells and never enter `solid` ones.
+
+    `sources` holds what the tables are to call each cell as a source.
+    """
     is_open = _open_moves(layout, solid)
     strides = [right + down * layout.grid.width for right, down in STEPS]
 
@@ -60,7 +65,7 @@ def lower_lattice(lattice: Lattice, layout: Layout, standable: Mask, solid: Mask
         effect = (landing == cells[:, None]) + np.arange(0, len(effects), 2, dtype=np.int32)
         landing += layout.rooms.count
         table = OutcomeTable(
-            np.repeat(cells + layout.rooms.count, len(terrain.moves)),
+            np.repeat(sources[cells], len(terrain.moves)),
             np.tile(np.array(terrain.moves, np.int32), len(cells)),
             np.tile(np.array([len(made) * len(terrain.gusts) for made in slips], np.int32), len(cells)),
             landing.ravel(),

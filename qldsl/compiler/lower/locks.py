@@ -71,8 +71,8 @@ class Locks:
         for group, rows in enumerate(rows_by_group(self._group) if layout.n_cells else ()):
             standable = space.standable if self._stride > 1 else marked(layout.n_places, space.place_of(rows))
             solid = layout.obstacles | self._locked[group]
-            for table in lower_lattice(space.plan.lattice, layout, standable[cells], solid[cells]):
-                tables.append(table._replace(source=space.index[table.source] + group * len(space.places)))
+            sources = space.index[cells] + group * len(space.places)
+            tables += lower_lattice(space.plan.lattice, layout, standable[cells], solid[cells], sources)
         return by_source(join(tables))
 
 

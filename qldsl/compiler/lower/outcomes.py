@@ -22,7 +22,7 @@ from qldsl.model.layout import STAY, Layout
 from qldsl.model.rows import Ints, Mask, marked, offsets, runs, sums
 from qldsl.support import limits
 
-SLAB = 1 << 18
+SLAB = 1 << 17
 """About how many outcomes are made at once."""
 
 
@@ -99,7 +99,7 @@ class Outcomes:
     def _refuse_by_sample(self) -> None:
         """Only if the sample's mean is past the limit by far more than chance could explain."""
         count = self.space.count
-        size = int(np.clip(4 * SLAB * count / self.expected, 8, 1024))
+        size = int(np.clip(8 * SLAB * count / self.expected, 8, 1024))
         if size > count / 4:
             return
         states = np.sort(np.random.default_rng(0).choice(count, size, replace=False)).astype(np.int32)

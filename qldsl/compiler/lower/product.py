@@ -44,11 +44,14 @@ def _lower(space: Space, is_barred: Mask, is_locked: Mask, advance: Callable[[in
     endings = find_endings(space)
     columns, actions = _filled(space, moves, endings, advance)
     starts, start_chances = _starts(space, endings.goals | (endings.exits > 0), is_barred, is_locked)
+    rows = columns.rows()
     if space.layers.per_goal > 1 or plan.locks:
         seeds = _fresh(space, space.places[~is_locked[space.places]], space.layers.starting())
-        if not (arises := _arising(columns.rows(), np.concatenate([starts, seeds]))).all():
+        if not (arises := reachable(rows, np.concatenate([starts, seeds]), rows.live)).all():
+            del rows
             columns.prune(arises)
-    rows, states = columns.rows(), columns.states
+            rows = columns.rows()
+    states = columns.states
     plain = _settle_plain(plan, rows, columns.gains.whole, problems)
     layer, index = np.divmod(states, np.int32(len(space.places)))
     model = Model(
@@ -73,10 +76,10 @@ def _lower(space: Space, is_barred: Mask, is_locked: Mask, advance: Callable[[in
         starts=states.searchsorted(starts).astype(np.int32),
         plain=plain,
         start_chances=start_chances,
-        noise=columns.noise.whole if columns.noise.is_written and columns.noise.whole.any() else None,
+        noise=None if columns.noise.is_zero else columns.noise.whole,
         out_of_time=endings.out_of_time[states] if plan.horizon else None,
     )
-    _report_faults(space, model, states, columns.fault.whole)
+    _report_faults(space, model, states, np.zeros(0, np.int32) if columns.fault.is_zero else columns.fault.whole)
     model = with_added_ends(model, endings.exits[states] * ~model.ends)
     model.discount = _default_discount(plan, model, columns.picks.whole) if plan.discount is None else plan.discount
     return model, actions
@@ -90,10 +93,6 @@ def _filled(space: Space, moves: int, endings: Endings, advance: Callable[[int],
         columns.extend(np.bincount(table.source - states[0]), table, take_steps(tariff, table))
         advance(len(states))
     return columns, outcomes.actions
-
-
-def _arising(rows: Rows, seeds: Ints) -> Mask:
-    return reachable(rows, seeds, rows.live)
 
 
 def _layers(plan: FloorPlan, standable: Mask, problems: Problems) -> Layers:
