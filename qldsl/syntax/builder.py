@@ -162,7 +162,8 @@ class Builder:
     def start_at(self, parts: Parts) -> st.Start:
         shares = tuple((len(each[0]), each[-1]) for each in parts[1:])
         is_weighted = len(shares) > 1 or shares[0][1] is not None
-        return st.Start([place for each in parts[1:] for place in each[0]], _line(parts), shares * is_weighted)
+        places = [place for each in parts[1:] for place in each[0]]
+        return st.Start(places, _line(parts), shares if is_weighted else ())
 
     def start_values(self, parts: Parts) -> st.StartValues:
         return st.StartValues(parts[1], parts[2], _line(parts))

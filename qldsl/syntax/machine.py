@@ -44,16 +44,17 @@ class Stack(dict[str, Move]):
         return {name for name in self.choices if name.isupper() and self[name][2] is not None}
 
     def __missing__(self, terminal: str) -> Move:
+        """An action's argument is a state if it shifts, and otherwise the rule to reduce by."""
         stack, edits, symbol = self, list[Edit](), "$END" if terminal == END else terminal
         while symbol in stack.choices and not isinstance(rule := stack.choices[symbol][1], int):
             for _ in rule.expansion:
                 stack = stack.below
             stack = stack._with(rule.origin.name)
             edits += _reduction(rule, stack.depth)
-        is_shifted = symbol in stack.choices
-        self[terminal] = (
-            (edits, stack._with(symbol), symbol in kept_terminals()) if is_shifted else (edits, stack, None)
-        )
+        if symbol in stack.choices:
+            self[terminal] = edits, stack._with(symbol), symbol in kept_terminals()
+        else:
+            self[terminal] = edits, stack, None
         return self[terminal]
 
     def _with(self, symbol: str) -> "Stack":

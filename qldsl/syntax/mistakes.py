@@ -9,8 +9,8 @@ from qldsl.settings import OTHER_NAMES
 from qldsl.source.diagnostics import LINE_END, Problems, Source
 from qldsl.support.words import closest, listed, quoted
 from qldsl.syntax.guesses import GUESSES
+from qldsl.syntax.habits import HABITS, SHORTHANDS
 from qldsl.syntax.lines import CLOSING_LINE, WORD, begins_statement, first_word, statement_end, statement_start, word_at
-from qldsl.syntax.slips import SHORTHANDS, SLIPS
 from qldsl.syntax.statements import Broken
 from qldsl.syntax.vocabulary import BLOCK_LINES, OTHER_WORDS, SPELLINGS, STATEMENTS
 
@@ -79,7 +79,7 @@ class Mistake(NamedTuple):
             keyword = self._unknown_statement(start, word)
         elif not in_block and source.text.startswith("{", position) and keyword in ("map", "learn", *BLOCK_LINES):
             end = self._unclosed(keyword)
-        elif not self._slip(start if in_block else max(start, line_start), start):
+        elif not self._habit_or_typo(start if in_block else max(start, line_start), start):
             self._unexpected(self._block_hint(word) if in_block else _like(STATEMENTS[keyword].examples))
         return Broken(keyword, source.text[start:end], source.span(start, max(end, start)))
 
@@ -89,10 +89,9 @@ class Mistake(NamedTuple):
     def _parses(self, statement: int, start: int, end: int, word: str) -> bool:
         """Whether the statement is right to the end of this line, with the word in place of `start` to `end`."""
         text = self.source.text[statement:start] + word + self.source.code(end)
-        opening = {"": "", "learn": "learn x {\n", "action": "action x {\n", "policy": "policy x {\n"}[self.block]
         if text.endswith("{"):
             return self.may_begin(f"{text}\n}}\n")
-        return self.may_begin(opening + text.removesuffix("}" * bool(opening)) + "\n" + "}" * bool(opening))
+        return self.may_begin(f"{self.block} x {{\n{text.removesuffix('}')}\n}}" if self.block else f"{text}\n")
 
     def _guess(self, start: int, statement: int) -> bool:
         code = self.source.code(start)
@@ -109,7 +108,8 @@ class Mistake(NamedTuple):
         if not found or self.block in ("learn", "policy") or (is_known and not self.block):
             return False
         is_variable = bool(re.search(rf"(?im:^[^\S\n]*var)\s+{found[1]}\b", self.source.text))
-        meant = (("param", "start"), ("let", "sets"))[bool(self.block)][is_variable]
+        for_variable, for_other = ("sets", "let") if self.block else ("start", "param")
+        meant = for_variable if is_variable else for_other
         if not self.block and not self._parses(start, start, start, f"{meant} "):
             return False
         code = found.string
@@ -209,7 +209,7 @@ class Mistake(NamedTuple):
             return f"{_like(tuple(f'{name} {example}' for example in SETTINGS[name].examples))}, one setting a line"
         return "a `learn` block holds the settings " + listed(list(SETTINGS), most=len(SETTINGS))
 
-    def _slip(self, start: int, statement: int) -> bool:
+    def _habit_or_typo(self, start: int, statement: int) -> bool:
         source, position, expected = self.source, self.position, self.expected
         code, at = source.code(start), position - start
         if len(code) > 1000:
@@ -217,7 +217,7 @@ class Mistake(NamedTuple):
         if not code and position >= len(source.text):
             self._dangling(source.line_span(position)[0])
             return True
-        for pattern, replacement, message in SLIPS:
+        for pattern, replacement, message in HABITS:
             if found := next((f for f in re.finditer(pattern, code, re.I) if f.start() <= at <= f.end()), None):
                 self._error(start + found.start(), start + found.end(), message, write=found.expand(replacement))
                 return True
@@ -240,9 +240,12 @@ class Mistake(NamedTuple):
 
     def _unexpected(self, hint: str) -> None:
         source, position, wanted = self.source, self.position, set(self.expected) - _UNSAID
-        if "NUMBER" in wanted:  # a range may begin wherever a name does
-            wanted -= {"LPAR", "STRING", "WORD" if "LABEL" not in self.expected else "", "NUMBER" * ("NAME" in wanted)}
-        wanted -= {"STRING" * ("NAME" in wanted), "LPAR" * ("PLUS" in self.expected)}
+        if "NUMBER" in wanted:  # which speaks for all that may begin a number
+            wanted -= {"LPAR", "STRING"} if "LABEL" in self.expected else {"LPAR", "STRING", "WORD"}
+        if "NAME" in wanted:  # a range may begin wherever a name does
+            wanted -= {"NUMBER", "STRING"}
+        if "PLUS" in self.expected:
+            wanted.discard("LPAR")
         keywords = sorted(f"`{_keyword(name)}`" for name in wanted if name not in _SIGNS)
         signs = list(dict.fromkeys(said for name, said in _SIGNS.items() if name in wanted))
         choices = listed(keywords + signs, most=12, joint="or") or "`..`"

@@ -21,7 +21,7 @@ from qldsl.support.budget import spend
 _CANDIDATES = 1 << 18
 """Tried at once."""
 _FEW = 100
-"""Of the pairs that one `block` closes."""
+"""A `block` that closes no more pairs than this is looked up with the others."""
 _PLAIN = Kind(0, (), (), ())
 
 
@@ -128,9 +128,8 @@ def _named(space: Space, offers: Offers) -> tuple[Offers, Actions]:
     rows = np.flatnonzero(widths)
     some, which = distinct([offers.action[rows], widths[rows], *offers.indices[rows].T])
     if len(some) > limits.LISTED_NAMES:
-        space.problems.too_large(
-            rules[offers.rule[rows[0]]].span, f"this makes {len(some):,} actions", limits.LISTED_NAMES
-        )
+        span = rules[offers.rule[rows[0]]].span
+        space.problems.too_large(span, f"this makes {len(some):,} actions", limits.LISTED_NAMES)
     spend(prices.LISTED_NAME * len(some))
     columns = (
         offers.action[rows[some]].tolist(),
@@ -149,7 +148,7 @@ def _less_closed(space: Space, offers: Offers, actions: Actions) -> Offers:
     by_place, keys = RowsByKey(place, len(space.standable)), [np.zeros(0, np.int64)]
     for where, numbers in space.plan.ways.closed:
         meant = actions.meant_by(numbers)
-        if len(where) * len(meant) <= _FEW:  # these are looked up together, however many offers their places have
+        if len(where) * len(meant) <= _FEW:
             keys.append(np.add.outer(where.astype(np.int64) * actions.count, meant).ravel())
             continue
         rows = by_place.rows(where)

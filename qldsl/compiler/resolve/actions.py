@@ -85,7 +85,7 @@ class ActionNames:
         if (move := text if numbers else text.lower()) in MOVES:
             numbers.append(MOVES.index(move))
         if not (numbers or program.may_declare(text, "action", "rooms", "goal", "trap")):
-            known = list(chain(MOVES[: len(MOVES) * bool(self.layout.n_cells)], self.named))
+            known = list(chain(MOVES if self.layout.n_cells else (), self.named))
             hint = f"the actions are {listed(known, most=12)}" if known else "a door is named after its destination"
             program.problems.unknown(
                 name.span, f"there is no action `{text}`", text, chain(known, self.layout.rooms), hint
@@ -95,11 +95,11 @@ class ActionNames:
     def _lacks_range(self, member: st.Member) -> bool:
         """Reports `action bet(k)`, unless `k` is a parameter."""
         texts = [index.span.text for index in member.indices]
-        is_index = all(text.isidentifier() and text not in self.numbers.params for text in texts)
-        if is_index := is_index and not self.program.lacks("param"):
+        are_words = all(text.isidentifier() and text not in self.numbers.params for text in texts)
+        if lacks_range := are_words and not self.program.lacks("param"):
             span, ranges = member.indices[0].span.to(member.indices[-1].span), [f"{text} in 1..9" for text in texts]
             self.program.problems.error(span, "each index of a family needs a range", write=", ".join(ranges))
-        return is_index
+        return lacks_range
 
     def _member(self, member: st.Member) -> list[int]:
         indices = tuple(self.numbers.whole(index, "an action's index") for index in member.indices)

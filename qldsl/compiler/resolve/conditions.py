@@ -48,7 +48,7 @@ class Declared(NamedTuple):
         if not number.terms or self.is_constant(number, own):
             return UNKNOWN if (value := self.numbers.value(number)) is None else (value,)
         binder = StateBinder(self, number, own)
-        return binder.whole(binder.number)
+        return binder.formula(binder.number)
 
     def reward(self, number: st.Expression | None) -> Formula:
         return self.bounded_reward(self.number(number), number) if number else ()
@@ -62,7 +62,7 @@ class Declared(NamedTuple):
         if condition is None:
             return ALWAYS
         binder = StateBinder(self, condition, own)
-        rest = binder.whole(binder.conjuncts)
+        rest = binder.formula(binder.conjuncts)
         return Needs(binder.items, tuple(sorted(binder.values.items())), rest, condition.span)
 
 
@@ -166,7 +166,7 @@ class StateBinder(Binder):
     def _digits(self, digits: st.Name) -> Formula:
         """A word such as `7` or `2-1`, which stayed whole only because it names something else."""
         binder = Binder(self.program, {}, st.Expression([digits], digits.span))
-        return binder.whole(binder.number)
+        return binder.formula(binder.number)
 
     def misfit(self, name: st.Name, kind: str, wanted: str) -> Typed:
         variable = None if name.text in self.own else self.inventory.variables.get(name.text)

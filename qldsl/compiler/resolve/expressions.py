@@ -29,13 +29,13 @@ WRONG = Typed(UNKNOWN)
 
 
 class Binder:
-    """One that knows only parameters."""
+    """This one knows only parameters."""
 
     def __init__(self, program: Program, params: dict[str, float | None], expression: st.Expression) -> None:
         self.program, self.problems, self.params = program, program.problems, params
         self.expression, self.span = expression, expression.span
 
-    def whole(self, bind: Callable[[Tree], Formula]) -> Formula:
+    def formula(self, bind: Callable[[Tree], Formula]) -> Formula:
         """What `bind` makes of the expression. A constant is worked out."""
         try:
             if self.expression.depth > limits.BRACKETS:
@@ -88,18 +88,21 @@ class Binder:
             for holds, then in reversed(list(zip(node.parts[::2], node.parts[1::2]))):
                 cases += *self.of_kind(holds, CONDITION), *self.of_kind(then, kind or wanted or NUMBER, variable), "if"
             return Typed(tuple(cases), kind)
-        if node.operators[:1] and node.operators[0] in COMPARISONS:
+        if node.operators and node.operators[0] in COMPARISONS:
             return self._comparison(node)
         kind = CONDITION if node.head == "not" or node.operators[:1] in (("and",), ("or",)) else NUMBER
         terms: list[Any] = []
         for part, operator in zip(node.parts, (None, *node.operators)):
             terms += (last := self.of_kind(part, kind))
-            terms += [operator] if operator else {"run": [], "%": [100.0, "/"]}.get(node.head, [node.head])
-            terms = self.so_far(terms, last) if operator else terms
+            if operator:
+                terms.append(operator)
+                terms = self.after_operator(terms, last)
+            elif node.head != "run":
+                terms += [100.0, "/"] if node.head == "%" else [node.head]
         return Typed(tuple(terms), kind)
 
-    def so_far(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
-        """The terms of a run, after each operator."""
+    def after_operator(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
+        """What the terms of a run become each time that an operator has joined `last` to them."""
         return terms
 
     def stays_whole(self, word: st.Name) -> bool:
@@ -176,8 +179,8 @@ class Binder:
         terms = list(self.number(parts[0]))
         for part in parts[1:]:
             terms += *(last := self.number(part)), name
-            terms = self.so_far(terms, last)
-        return Typed((*terms, *[name] * (count == 1)), NUMBER)
+            terms = self.after_operator(terms, last)
+        return Typed((*terms, name) if count == 1 else tuple(terms), NUMBER)
 
 
 def _nothing(part: Read) -> None:

@@ -67,7 +67,7 @@ class Numbers:
         if (literal := number.literal) is not None:
             return literal
         binder = Binder(self.program, self.params, number)
-        return constant(binder.whole(binder.number))
+        return constant(binder.formula(binder.number))
 
     def bounded(self, value: float | None, span: Span, what: str, lowest: float, highest: float) -> float | None:
         if value is None or lowest <= value <= highest:

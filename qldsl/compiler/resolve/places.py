@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from qldsl.compiler.resolve.cells import NONE, rectangle
 from qldsl.compiler.resolve.drawing import Drawing
 from qldsl.compiler.resolve.numbers import Numbers, definition_order
 from qldsl.compiler.resolve.program import Program
@@ -17,7 +18,6 @@ from qldsl.support.budget import spend
 from qldsl.support.words import closest, written
 from qldsl.syntax import statements as st
 
-NONE: Ints = np.zeros(0, np.int32)
 _LONG_RANGE = 10_000
 
 
@@ -39,8 +39,9 @@ class Places:
         self._drawn: dict[str, Ints] = {}
         self._named = {name.text for name in st.names_in(program.all(st.Replaced))}
         self._are_rooms_known = True
-        for character in sorted(drawing.characters) if program.symbols.is_wanted and drawing.statement else ():
-            program.symbols.declare("map character", st.Name(character, drawing.where(character)), drawing.statement)  # type: ignore[arg-type]
+        if program.symbols.is_wanted and drawing.statement:
+            for name in (st.Name(each, drawing.where(each)) for each in sorted(drawing.characters)):
+                program.symbols.declare("map character", name, drawing.statement)
         for statement in program.each(st.Rooms):
             for label in statement.labels:
                 self._declare_rooms(label, statement)
@@ -75,10 +76,11 @@ class Places:
 
     def room(self, places: st.Places) -> tuple[int] | None:
         """The one room that these name, if that is all. Most doors are so, and this is ten times faster."""
-        room = self.rooms.find(places[0].text) if len(places) == 1 and isinstance(places[0], st.Name) else None
-        if room is not None:
-            self.program.symbols.refer(places[0], "room")  # type: ignore[arg-type]
-        return None if room is None else (room,)
+        name = places[0]
+        if len(places) > 1 or not isinstance(name, st.Name) or (room := self.rooms.find(name.text)) is None:
+            return None
+        self.program.symbols.refer(name, "room")
+        return (room,)
 
     def cells(self, places: Iterable[st.Place], role: str) -> Ints:
         """Places that must be cells, numbered from the grid's first."""
@@ -165,7 +167,7 @@ class Places:
             self.program.symbols.declare("room", label, statement)
         total = self.rooms.count + len(numbers) + self.drawing.grid.width * self.drawing.grid.height
         if total > limits.STATES:
-            self.program.problems.too_large(label.span, f"this makes {total:,} places, each a state", limits.STATES)
+            self.problems.too_large(label.span, f"this makes {total:,} places, each a state", limits.STATES)
         spend(prices.ROOM * len(numbers))
         if len(numbers) > _LONG_RANGE:
             drawn = (c for c in self.drawing.characters if c in "0123456789" and int(c) in numbers)
@@ -203,7 +205,9 @@ class Places:
             found = self.named(place.text)
             self.program.symbols.refer(place, *PLACES)
             return self._unknown(place) if found is None else found
-        return self._range(place) if isinstance(place, st.Range) else self._rectangle(place)
+        if isinstance(place, st.Range):
+            return self._range(place)
+        return rectangle(self.numbers, self.drawing, self.layout, place)
 
     def _range(self, place: st.Range) -> Ints:
         numbers = self.numbers.counted(place)
@@ -223,49 +227,6 @@ class Places:
             else:
                 return self._unknown(st.Name(str(number), place.span))
         return np.concatenate(found)
-
-    def _rectangle(self, place: st.Cells) -> Ints:
-        grid = self.drawing.grid
-        xs, ys = self._extent(place.x), self._extent(place.y)
-        if not xs or not ys or self.drawing.is_unknown:
-            return NONE
-        if not self.drawing.statement:
-            size = f"grid {max(xs.stop, 1)} x {max(ys.stop, 1)}"
-            self.problems.error(place.span, "this is a cell, and the world has no grid", add=[size])
-            return NONE
-        for x, y in ((xs[0], ys[0]), (xs[-1], ys[-1])):
-            if not grid.holds(x, y):
-                return self._outside(place, x, y)
-        if len(xs) == len(ys) == 1:
-            return np.array([self.layout.cell(xs[0], ys[0])], np.int32)
-        top, bottom = sorted((grid.row(ys[0]), grid.row(ys[-1])))
-        rows: Ints = (
-            np.arange(top * grid.width, (bottom + 1) * grid.width, grid.width, dtype=np.int32) + self.rooms.count
-        )
-        return np.add.outer(rows, np.arange(grid.column(xs[0]), grid.column(xs.stop), dtype=np.int32)).ravel()
-
-    def _extent(self, extent: st.Extent) -> range:
-        first = self.numbers.whole(extent.first, "a coordinate")
-        last = self.numbers.whole(extent.last, "a coordinate") if extent.last else first
-        if first is None or last is None:
-            return range(0)
-        if first > last and extent.last:
-            span = extent.first.span.to(extent.last.span)
-            self.problems.error(span, f"a range must ascend, and {first}..{last} does not", write=f"{last}..{first}")
-        return range(first, last + 1)
-
-    def _outside(self, place: st.Cells, x: int, y: int) -> Ints:
-        grid = self.drawing.grid
-        message = f"({x}, {y}) is outside the grid, which is {grid.width} wide and {grid.height} high"
-        if grid.holds(y, x) and not place.x.last and not place.y.last:
-            hint = f"cells are (x, y), and ({y}, {x}) is inside"
-            self.problems.error(place.span, message, hint, write=f"({y}, {x})")
-        else:
-            last = f"({grid.first_x + grid.width - 1}, {grid.first_y + grid.height - 1})"
-            self.problems.error(
-                place.span, message, f"cells are (x, y), from ({grid.first_x}, {grid.first_y}) to {last}"
-            )
-        return NONE
 
     def _unknown(self, name: st.Name) -> Ints:
         text, program = name.text, self.program

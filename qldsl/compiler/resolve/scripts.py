@@ -15,6 +15,7 @@ from qldsl.syntax import statements as st
 from qldsl.syntax.expressions import Node, Tree
 
 _FEW_NAMES = 3
+"""A line that is the last to read more names than this is worked out an operator at a time."""
 
 
 def plain_reward(lines: Sequence[st.Let | st.Clause]) -> tuple[Step, ...]:
@@ -57,8 +58,8 @@ class Script:
         self._set: dict[int, Formula] = {}
 
     def let(self, line: st.Let) -> None:
-        binder = _Drawing(self, line.value)
-        formula = binder.whole(binder.anything)
+        binder = _ScriptBinder(self, line.value)
+        formula = binder.formula(binder.anything)
         value = Typed(self.add("let", [formula], line.value.span), "" if formula == UNKNOWN else binder.kind)
         self.own[line.name.text] = Local(value, line.name)
         self.declared.program.symbols.declare("local", line.name, self.statement, line.name.span)
@@ -81,8 +82,8 @@ class Script:
                     name.span, f"`{TIME}` counts the steps, and nothing else sets it", "use a `var` of your own"
                 )
             else:
-                binder = _Drawing(self, value)
-                formula = binder.whole(lambda node: binder.value_for(variable, node))  # noqa: B023
+                binder = _ScriptBinder(self, value)
+                formula = binder.formula(lambda node: binder.value_for(variable, node))  # noqa: B023
                 if variable not in self._set:
                     self._set[variable] = formula
                     self.add("let", [formula], name.span.to(value.span), variable)
@@ -100,8 +101,8 @@ class Script:
         if not number.terms or (self.declared.is_constant(number, self.own) and not self._has_fault(number)):
             amount = self.declared.reward(number)
         else:
-            binder = _Drawing(self, number)
-            amount = self.declared.bounded_reward(binder.whole(binder.reward), number)
+            binder = _ScriptBinder(self, number)
+            amount = self.declared.bounded_reward(binder.formula(binder.reward), number)
             variance = binder.variance
         for target, formula in ((VARIANCE, variance), (REWARD, amount)):
             if formula:
@@ -131,7 +132,7 @@ def read_each_step(declared: Declared) -> list[Branch]:
     return branches
 
 
-class _Drawing(StateBinder):
+class _ScriptBinder(StateBinder):
     def __init__(self, script: Script, expression: st.Expression) -> None:
         super().__init__(script.declared, expression, script.own)
         self.script, self._steps_before = script, len(script.steps)
@@ -157,7 +158,7 @@ class _Drawing(StateBinder):
         formulas = [self._with_noise(parts[0])[0]] if call.head == "mean" else list(map(self.number, parts))
         return Typed(UNKNOWN if reads(formulas, "unknown") else self.script.add(call.head, formulas, call.span), NUMBER)
 
-    def so_far(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
+    def after_operator(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
         """Twenty dice have a hundred sums and 6^20 rolls, so a run is worked out as its draws come."""
         may_merge = len(self.script.steps) > self._steps_before or self.script.last_uses > _FEW_NAMES
         if may_merge and reads([last], "local") and not reads([tuple(terms)], "unknown"):

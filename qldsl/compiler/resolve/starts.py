@@ -4,9 +4,10 @@ import numpy as np
 
 from qldsl.compiler.formulas import UNKNOWN
 from qldsl.compiler.plan import Lock, Starts
+from qldsl.compiler.resolve.cells import NONE
 from qldsl.compiler.resolve.conditions import Declared
 from qldsl.compiler.resolve.options import Given, as_usage_error
-from qldsl.compiler.resolve.places import NONE, each_once
+from qldsl.compiler.resolve.places import each_once
 from qldsl.compiler.resolve.portals import Portals
 from qldsl.compiler.states import States
 from qldsl.model.rows import Floats, Ints, Mask, marked

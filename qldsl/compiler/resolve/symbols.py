@@ -47,7 +47,8 @@ class Symbols:
     def declare(self, kind: Kind, name: st.Name, statement: st.Statement, owner: object = None) -> None:
         if self.is_wanted:
             self.table.setdefault((kind, owner, name.text), Symbol(kind, name.text, name.span, statement, owner))
-            self.refer(name, *[kind] * (kind != "map character"), owner=owner)
+            if kind != "map character":
+                self.refer(name, kind, owner=owner)
 
     def refer(self, name: st.Name, *kinds: Kind, owner: object = None) -> None:
         if self.is_wanted and name.span not in self._mentions and (symbol := self.find(name.text, *kinds, owner=owner)):

@@ -20,10 +20,10 @@ from qldsl.compiler.plan import (
     count_landings,
 )
 from qldsl.compiler.resolve.actions import ActionNames
+from qldsl.compiler.resolve.cells import NONE
 from qldsl.compiler.resolve.conditions import Declared, Local, Locals
 from qldsl.compiler.resolve.expressions import NUMBER, Typed
 from qldsl.compiler.resolve.movement import names_moves
-from qldsl.compiler.resolve.places import NONE
 from qldsl.compiler.resolve.scripts import plain_reward, read_script
 from qldsl.model.model import FIRST_DOOR
 from qldsl.model.rows import Ints

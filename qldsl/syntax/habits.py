@@ -13,7 +13,7 @@ SHORTHANDS = [
 ]
 
 # (pattern, replacement, message). The first that covers the place where parsing stopped is used.
-SLIPS = [
+HABITS = [
     *SHORTHANDS,
     (r"\s*&&\s*", " and ", "conditions are joined by `and`"),
     (r"\s*\|\|?\s*", " or ", "alternatives are joined by `or`"),
