@@ -75,7 +75,7 @@ def test_each_stage_says_how_far_it_has_come():
     @contextmanager
     def watcher(stage):
         yield
-        done[stage.name] = stage.done / stage.total
+        done[stage.name] = stage.total and stage.done / stage.total
 
     with progress.watched_by(watcher):
         qldsl.loads("rooms 0..9000\n" + "".join(f"door {n} -> {n + 1}\n" for n in range(9000)))
