@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from qldsl.render.picture import palette
-from qldsl.render.picture.numerals import Numerals
+from qldsl.render.picture.numerals import cell_writer
+from qldsl.render.picture.routes import entrance
+from qldsl.render.picture.scene import Scene
 from tests.render.pictures import needs_layout, texts, without
 from tests.render.test_svg import elements, rgb
 from tests.support import gallery, world
@@ -70,6 +72,34 @@ def test_the_path_breaks_where_the_agent_is_carried_off(way, expected):
     assert trails(found.solve().render("svg"))[0] == expected
 
 
+@pytest.mark.parametrize(
+    ("rules", "move", "landing", "portal"),
+    [
+        ("slip 0.6; portal (2,0) -> (1,0)", "right", "(1,0)", None),  # a slip, past a portal that no move can enter
+        ("slip 0.6; portal (1,0) -> (2,2)", "right", "(2,2)", "(1,0)"),
+        ("slip 0.6; portal (1,0) -> (1,1)", "right", "(1,1)", "(1,0)"),
+        ("slip 0.6; portal (2,1) -> (1,0)", "up", "(1,0)", None),
+        ("portal (2,1) -> (1,1); wall right of (1,1)", "right", "(1,1)", None),  # a bump
+        ("moves 8; portal (2,0) -> (1,1); obstacle (1,0)", "up-right", "(1,1)", None),
+        ("moves 8; portal (2,0) -> (1,1)", "up-right", "(1,1)", "(2,0)"),
+        ("wind up 1 in (1,1); portal (2,0) -> (0,2)", "right", "(0,2)", "(2,0)"),
+    ],
+)
+def test_a_step_is_drawn_through_a_portal_only_if_it_can_enter_it(rules, move, landing, portal):
+    report = world(f"grid 4x3; start (1,1); goal (3,2); {rules}").solve().report("svg")
+    model = report.model
+    pair = next(pair for pair in model.pairs(model.find("(1,1)")) if model.pair_name(pair) == move)
+    assert model.find(landing) in model.landings(pair)
+    assert entrance(Scene(report), pair, model.layout.find(landing)) == (portal and model.layout.find(portal))
+
+
+def test_every_number_on_a_heat_map_of_actions_is_in_its_key():
+    actions = "; ".join(f"action a-long-name-{n} needs y = {n} -> here reward 1" for n in range(15))
+    numbers = "var x = 0..14; var y = 0..14; start x = 0..14; start y = 0..14"
+    found = texts(world(f"{numbers}; {actions}").solve().render("svg"))
+    assert [text for text in found if "long" in text] == [f"{n + 1} a-long-name-{n}" for n in range(15)]
+
+
 def test_a_bitmap_breaks_its_path_too():
     svg = world("grid 60x1; obstacle (2,0); start (0,0); goal (59,0); portal (1,0) -> (30,0)").solve().render("svg")
     assert [path.get("d").count("M") for path in elements(svg, "path") if path.get("stroke") == palette.PATH] == [2]
@@ -108,15 +138,18 @@ def test_the_caption_can_go(format):
 @pytest.mark.parametrize(
     ("numbers", "digits", "expected"),
     [
-        ([100, 51.2, 80], None, ["100.0", "51.2", "80.0"]),
+        ([100, 51.2, 80], None, ["100", "51.2", "80"]),
+        ([421.414, 636.99], None, ["421", "637"]),
         ([-13, -1], None, ["-13", "-1"]),
-        ([0.74531, 0.7, -1.3e-17], None, ["0.745", "0.700", "0.000"]),
+        ([0.74531, 0.7, 0], None, ["0.745", "0.700", "0"]),
+        ([0.74531, 0.7, -1.3e-7], None, ["0.745", "0.7", "-1.3e-7"]),
+        ([123.456, 0.0123], None, ["123", "0.012"]),
         ([-0.001, 2], 2, ["0.00", "2.00"]),
         ([2e-7, 1e-5], None, ["2.0e-7", "1.0e-5"]),
     ],
 )
 def test_numbers_share_their_digits(numbers, digits, expected):
-    assert list(map(Numerals(np.array(numbers, float), digits), numbers)) == expected
+    assert list(map(cell_writer(np.array(numbers, float), digits), numbers)) == expected
 
 
 @needs_layout

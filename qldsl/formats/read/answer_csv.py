@@ -7,8 +7,9 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from qldsl.formats.read.cells import label
 from qldsl.formats.read.reading import Misread
-from qldsl.formats.read.sheet import Row, Sheet, label
+from qldsl.formats.read.sheet import Row, Sheet
 from qldsl.support.words import inert, listed
 
 _POLICY_HEADER = re.compile(r'^"?state"? *([,;\t]) *"?(best|action|policy)"? *(\1.*)?$', re.IGNORECASE | re.MULTILINE)
@@ -42,14 +43,6 @@ def read_answer(text: str, states: Sequence[str], actions: Sequence[str]) -> Lab
             if row.extent
         }
     return _table(Sheet(text), states, actions)
-
-
-def with_whole_names(text: str) -> str:
-    """A cell's name as one field, where it was typed without quotes or in columns `x` and `y`."""
-    if header := re.search(r'(?im)^"?x"? *([,;\t]) *"?y"?(?= *\1)', text):
-        rows = re.sub(rf"(?m)^ *(-?\d+) *{header[1]} *(-?\d+)", r'"(\1,\2)"', text[header.end() :])
-        return text[: header.start()] + "state" + rows
-    return re.sub(r"(?m)^ *\((-?\d+), *(-?\d+)\)(?= *[,\t;]| +[-\d])", r'"(\1,\2)"', text)
 
 
 def without_numbering(text: str, states: Sequence[str], actions: Sequence[str]) -> str:
