@@ -1,8 +1,6 @@
 """The one road to a World."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -17,22 +15,11 @@ from qldsl.solve.optimum import Optimum
 from qldsl.source.diagnostics import Diagnostic, Problems, Source, WorldError
 from qldsl.source.files import Files
 from qldsl.support import limits
+from qldsl.support.collector import collector_paused
 from qldsl.syntax import statements as st
 from qldsl.syntax.parser import parse
 
 Reader = Callable[[Problems], Sequence[st.Statement]]
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A long file makes millions of objects and frees few, which the collector would scan again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def build(
@@ -48,7 +35,7 @@ def build(
         message = f"this text has {len(source.text):,} characters, past the limit of {limits.TEXT_BYTES // 10**6} MB"
         raise WorldError([Diagnostic("error", message, source.name)])
     problems = Problems(source)
-    with _collector_paused():
+    with collector_paused():
         statements = expanded(read(problems), problems, overrides, files, folder)
         compiled = compile_world(statements, problems, title, overrides)
     optimum, errors = Optimum(compiled.model), problems.errors
