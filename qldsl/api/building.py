@@ -15,6 +15,7 @@ from qldsl.solve.optimum import Optimum
 from qldsl.source.diagnostics import Diagnostic, Problems, Source, WorldError
 from qldsl.source.files import Files
 from qldsl.support import limits
+from qldsl.support.collector import collector_paused
 from qldsl.syntax import statements as st
 from qldsl.syntax.parser import parse
 
@@ -34,8 +35,9 @@ def build(
         message = f"this text has {len(source.text):,} characters, past the limit of {limits.TEXT_BYTES // 10**6} MB"
         raise WorldError([Diagnostic("error", message, source.name)])
     problems = Problems(source)
-    statements = expanded(read(problems), problems, overrides, files, folder)
-    compiled = compile_world(statements, problems, title, overrides)
+    with collector_paused():
+        statements = expanded(read(problems), problems, overrides, files, folder)
+        compiled = compile_world(statements, problems, title, overrides)
     optimum, errors = Optimum(compiled.model), problems.errors
     check_errors(compiled, optimum, problems, overrides.endless)
     if errors and problems.errors == errors:  # only `learn` or `expect` is wrong, so false claims can be told too
