@@ -67,7 +67,8 @@ def _cause_of_reward(compiled: Compiled, pair: int) -> Span:
     ways, name = plan.ways, model.pair_name(pair)
     actions = {None, model.pair_action[pair], ways.named.get(name), ways.named.get(name.partition("(")[0])}
     rules = [rule for landing in landings.tolist() for rule in ways.graph.get_edge_data(place, landing, default=())]
-    rules += [bundle.rule for bundle in ways.bundles if place in bundle.sources]
+    bundles = (bundle for bundle in ways.bundles if place in bundle.sources)
+    rules += [bundle.rule for bundle in bundles if bundle.targets is None or np.isin(landings, bundle.targets).any()]
     for rule in (ways.rules[index] for index in sorted(rules, reverse=True)):
         paid = (step.formulas[0] for branch in rule.branches for step in branch.script if step.target == REWARD)
         if rule.action in actions and any(map(_may_pay, paid)):

@@ -80,7 +80,10 @@ def test_a_policy_as_people_write_it(mark, name, tmp_path):
     assert gallery("four-by-three").evaluate(tmp_path / "answer").verdict.optimal
     # At this cost the agent takes the short cut, so the same answer is wrong in just these cells.
     costly = mark((MAPS | LISTS)[name], gallery("four-by-three", params={"step": -0.2}))
-    assert [str(miss) for miss in costly.wrong] == ["(2,1): gave left, should be right", "(3,1): gave left, should be up"]
+    assert [str(miss) for miss in costly.wrong] == [
+        "(2,1): gave left, should be right",
+        "(3,1): gave left, should be up",
+    ]
 
 
 @pytest.mark.parametrize("name", VALUES)
