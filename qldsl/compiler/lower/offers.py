@@ -1,29 +1,28 @@
 """Which doors and actions each state is offered, with every family spelt out."""
 
-from functools import reduce
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from qldsl.compiler.formulas import Formula, Read, constant, reads, shape_of
+from qldsl.compiler.formulas import Read, reads, shape_of
 from qldsl.compiler.lower.actions import Actions
-from qldsl.compiler.lower.estimates import check_estimates, count_ways, has_draws, sample_of
-from qldsl.compiler.lower.grouping import Shapes, distinct
-from qldsl.compiler.lower.scripts import USE_MEAN
-from qldsl.compiler.lower.space import FEWER, GUARD_CONDITION, Fault, Space
-from qldsl.compiler.plan import FIRST_LOCAL, Rule
-from qldsl.compiler.states import States
+from qldsl.compiler.lower.candidates import Candidates, Kind
+from qldsl.compiler.lower.grouping import RowsByKey, Shapes, distinct
+from qldsl.compiler.lower.space import Space
+from qldsl.compiler.plan import ALWAYS, FIRST_LOCAL, Rule, count_landings
+from qldsl.compiler.states import States, layers_with
 from qldsl.model.layers import Layers
 from qldsl.model.model import FIRST_DOOR
-from qldsl.model.rows import Floats, Ints, Mask, runs
-from qldsl.source.diagnostics import Span
+from qldsl.model.rows import Floats, Ints
 from qldsl.support import limits, prices
 from qldsl.support.budget import spend
-from qldsl.support.words import figure
 
-_MANY = 1_000_000
-"""Fewer offers than this are quick to make."""
+_CANDIDATES = 1 << 18
+"""Tried at once."""
+_FEW = 100
+"""A `block` that closes no more pairs than this is looked up with the others."""
+_PLAIN = Kind(0, (), (), ())
 
 
 class Offers(NamedTuple):
@@ -45,49 +44,42 @@ class Offers(NamedTuple):
         return states
 
 
-class _Kind(NamedTuple):
-    """What rules share that ask the same of the same variables."""
-
-    items: int
-    pinned: tuple[int, ...]
-    rest: Formula
-    ranges: tuple[tuple[Formula, Formula], ...]
-
-
 def find_offers(space: Space, other_outcomes: int) -> tuple[Offers, Actions]:
-    plan, layers = space.plan, space.layers
+    layers, rules = space.layers, space.plan.ways.rules
     source, action, rule = _offered(space)
     strides = [layers.stride(variable) for variable in range(len(layers.variables))]
-    offset = np.array([sum(value * strides[v] for v, value in each.needs.values) for each in plan.ways.rules], np.int32)
-    sizes = [
-        sum(1 if b.destinations is None else len(b.destinations) for b in each.branches) for each in plan.ways.rules
-    ]
-    kinds, size = list(Shapes(map(_kind, plan.ways.rules)).split(rule)), np.array(sizes, float)
+    offset = np.array([sum([value * strides[v] for v, value in each.needs.values]) for each in rules], np.int32)
+    kinds = list(Shapes(map(_kind, rules)).split(rule))
+    size = np.array([count_landings(each.branches) for each in rules], float)
     count = other_outcomes + sum(size[rule[rows]].sum() * _count_layers(layers, kind) for kind, rows, _ in kinds)
-    space.check_outcomes(count, plan.largest)
+    space.check_outcomes(count, space.plan.largest)
     spend(prices.OUTCOME * int(count))
 
     width, none = max((len(kind.ranges) for kind, _, _ in kinds), default=0), np.zeros(0, np.int32)
     found, so_far = [Offers(none, none, none, none, np.zeros((0, width)))], other_outcomes
     for kind, rows, constants in kinds:
-        free = _free_layers(layers, kind)
-        own = np.tile(np.arange(len(rows)), len(free))
-        states = States(plan.layout, layers, source[rows][own], (free[:, None] + offset[rule[rows]]).ravel())
-        states.given = {part: each[own] if np.ndim(each) else each for part, each in constants.items()}
-        slot = rows[own].astype(np.int32)
-        found.append(_narrowed(space, kind, _Candidates(states, slot, rule[slot], np.zeros_like(slot)), width, so_far))
-        so_far += len(found[-1].state)
+        every = layers_with(layers, kind.items, kind.pinned)
+        at_once = len(every) if kind.ranges else _CANDIDATES // len(rows) + 1  # a family is judged whole
+        for free in np.split(every, range(at_once, len(every), at_once)):
+            slot = np.tile(rows.astype(np.int32), len(free))
+            states = States(space.plan.layout, layers, source[slot], (free[:, None] + offset[rule[rows]]).ravel())
+            states.given = {part: np.tile(own, len(free)) if np.ndim(own) else own for part, own in constants.items()}
+            candidates = Candidates(states, slot, rule[slot], np.zeros_like(slot))
+            found.append(_narrowed(space, kind, candidates, width, so_far))
+            so_far += len(found[-1].state)
     offers = Offers(*map(np.concatenate, zip(*found)))
-    order = np.argsort(offers.state.astype(np.int64) * len(rule) + offers.action, kind="stable")
-    offers, actions = _named(space, offers._replace(action=action[offers.action]).take(order))
+    del found
+    if (np.diff(key := offers.state.astype(np.int64) * len(rule) + offers.action) < 0).any():
+        offers = offers.take(np.argsort(key, kind="stable"))
+    offers, actions = _named(space, offers._replace(action=action[offers.action]))
     return _less_closed(space, offers, actions), actions
 
 
 def _offered(space: Space) -> tuple[Ints, Ints, Ints]:
     """The source, action and rule of each door and action: doors by destination, then actions as written."""
     graph, rules, bundles = space.plan.ways[:3]
-    keyed = (part for u, out in graph.adjacency() for v, keys in out.items() for k in keys for part in (u, v, k))
-    edges = [np.fromiter(keyed, np.int32).reshape(-1, 3).T]
+    keyed = [part for u, out in graph.adjacency() for v, keys in out.items() for k in keys for part in (u, v, k)]
+    edges = [np.array(keyed, np.int32).reshape(-1, 3).T]
     for rule, sources, targets in bundles:
         ends = np.meshgrid(sources, sources[:1] if targets is None else targets, np.int32(rule))
         edges.append(np.stack([each.ravel() for each in ends]).astype(np.int32))
@@ -102,107 +94,20 @@ def _offered(space: Space) -> tuple[Ints, Ints, Ints]:
     return pairs[0, is_new], pairs[1, is_new], pairs[2, is_new]
 
 
-def _kind(rule: Rule) -> tuple[_Kind, list[float]]:
+def _kind(rule: Rule) -> tuple[Kind, list[float]]:
     needs, constants = rule.needs, list[float]()
+    if needs is ALWAYS and not rule.indices:
+        return _PLAIN, constants
     ranges = tuple((shape_of(index.first, constants), shape_of(index.last, constants)) for index in rule.indices)
-    return _Kind(
-        needs.items, tuple(variable for variable, _ in needs.values), shape_of(needs.rest, constants), ranges
-    ), constants
+    pinned = tuple([variable for variable, _ in needs.values])
+    return Kind(needs.items, pinned, shape_of(needs.rest, constants), ranges), constants
 
 
-def _count_layers(layers: Layers, kind: _Kind) -> int:
+def _count_layers(layers: Layers, kind: Kind) -> int:
     return layers.count // (prod(len(layers.variables[each].values) for each in kind.pinned) << kind.items.bit_count())
 
 
-def _free_layers(layers: Layers, kind: _Kind) -> Ints:
-    """Those that hold the items, with each pinned variable at its first value."""
-    free: Ints = np.arange(0, layers.count, layers.per_goal) + kind.items
-    for index, variable in reversed(list(enumerate(layers.variables))):
-        if index not in kind.pinned:
-            free = (free[:, None] + np.arange(len(variable.values)) * layers.stride(index)).ravel()
-    for bit in reversed(range(len(layers.items))):
-        if not kind.items >> bit & 1:
-            free = (free[:, None] + np.array([0, 1 << bit])).ravel()
-    return free.astype(np.int32)
-
-
-class _Candidates(NamedTuple):
-    """Rows that may become offers."""
-
-    states: States
-    slot: Ints
-    """Each one's place in the order of actions."""
-    rule: Ints
-    fault: Ints
-
-    def take(self, rows: Ints, faults: Ints) -> "_Candidates":
-        return _Candidates(
-            self.states.take(rows), self.slot[rows], self.rule[rows], np.where(self.fault, self.fault, faults)[rows]
-        )
-
-    def meeting(self, space: Space, condition: Formula) -> "_Candidates":
-        """One in which the condition has a fault is kept, since a later rule may replace it."""
-
-        def explain(row: int) -> Fault:
-            return Fault(space.plan.ways.rules[self.rule[row]].needs.span, self.states.cause(row)[0], GUARD_CONDITION)
-
-        met = self.states.value(condition)
-        return self.take(np.flatnonzero(met != 0), space.faults(np.isnan(met), explain))
-
-    def spelt_out(self, space: Space, index: int, kind: _Kind, so_far: int) -> "_Candidates":
-        """A row for each value of a family's index. The later ranges count at once, unless they turn on an index."""
-        ends, *later = kind.ranges[index:]
-
-        def span(row: int) -> Span:
-            return space.plan.ways.rules[self.rule[row]].indices[index].span
-
-        def explain(row: int) -> Fault:
-            if np.isnan(first[row] + last[row]):
-                return Fault(span(row), self.states.cause(row)[0])
-            what = f"this range is {figure(first[row], 12)}..{figure(last[row], 12)}"
-            return Fault(span(row), what, "its ends must be whole, and below 1e15: round them with `floor` or `ceil`")
-
-        first, last = map(self.states.value, ends)
-        is_valid, counts = _counted(first, last)
-        if len(counts):
-            known = (_counted(*map(self.states.value, each))[1] for each in later if not reads(each, "local"))
-            whole = reduce(lambda a, b: np.minimum(a * b, 1e100), known, counts)
-            space.check_outcomes(so_far + whole.sum(), span(0))
-            if whole.max() > limits.LISTED_NAMES:
-                space.problems.too_large(span(0), f"this makes {whole.max():,.0f} actions", limits.LISTED_NAMES)
-            if index == 0 and (later or counts.sum() > _MANY):
-                self._estimate(space, kind, span(0))
-        spend(prices.OUTCOME * int(counts.sum()))
-        rows = np.repeat(np.arange(len(counts)), sizes := counts.astype(np.intp))
-        spelt = self.take(rows, space.faults(~is_valid, explain))
-        values = np.where(is_valid, np.rint(first), np.nan)[rows] + runs(np.zeros_like(sizes), sizes)
-        spelt.states.given[Read("local", FIRST_LOCAL - index)] = values
-        return spelt
-
-    def _estimate(self, space: Space, kind: _Kind, span: Span) -> None:
-        """Follows one value of each index, in a few rows, and weighs it by how many it stands for."""
-        rows, picks = sample_of(len(self.slot)), np.random.default_rng(1)
-        states, weights = self.states.take(rows), np.full(len(rows), float(len(self.slot)))
-        for index, ends in enumerate(kind.ranges):
-            first, last = map(states.value, ends)
-            counts = _counted(first, last)[1]
-            weights = np.minimum(weights * counts, 1e100)
-            states.given[Read("local", FIRST_LOCAL - index)] = np.rint(first) + picks.random(len(rows)) * counts // 1
-        check_estimates(space, weights, span, FEWER)
-        branches = [space.plan.ways.rules[rule].branches for rule in self.rule[rows].tolist()]
-        scripts = [own[0].script if constant(own[0].chance) else () for own in branches]
-        if weights.mean() > _MANY and any(map(has_draws, scripts)):
-            weights *= states.value(kind.rest or (1.0,)) == 1
-            check_estimates(space, weights * count_ways(space, scripts, states), span, USE_MEAN)
-
-
-def _counted(first: Floats, last: Floats) -> tuple[Mask, Floats]:
-    """Which ranges are sound, and their lengths. A faulty one counts 1, to carry its fault."""
-    is_valid = (np.abs(first - np.rint(first)) + np.abs(last - np.rint(last)) <= 1e-9) & (np.abs(first) < 1e15)
-    return is_valid, np.where(is_valid, (np.rint(last) - np.rint(first.clip(-1e15, 1e15)) + 1).clip(0, 1e100), 1)
-
-
-def _narrowed(space: Space, kind: _Kind, found: _Candidates, width: int, so_far: int) -> Offers:
+def _narrowed(space: Space, kind: Kind, found: Candidates, width: int, so_far: int) -> Offers:
     """For now, `action` holds the slot."""
     reads_index = bool(reads([kind.rest], "local"))
     if kind.rest and not reads_index:
@@ -223,9 +128,8 @@ def _named(space: Space, offers: Offers) -> tuple[Offers, Actions]:
     rows = np.flatnonzero(widths)
     some, which = distinct([offers.action[rows], widths[rows], *offers.indices[rows].T])
     if len(some) > limits.LISTED_NAMES:
-        space.problems.too_large(
-            rules[offers.rule[rows[0]]].span, f"this makes {len(some):,} actions", limits.LISTED_NAMES
-        )
+        span = rules[offers.rule[rows[0]]].span
+        space.problems.too_large(span, f"this makes {len(some):,} actions", limits.LISTED_NAMES)
     spend(prices.LISTED_NAME * len(some))
     columns = (
         offers.action[rows[some]].tolist(),
@@ -240,11 +144,15 @@ def _named(space: Space, offers: Offers) -> tuple[Offers, Actions]:
 def _less_closed(space: Space, offers: Offers, actions: Actions) -> Offers:
     if not space.plan.ways.closed:
         return offers
-    place, is_open = space.places[offers.state % len(space.places)], np.ones(len(offers.state), bool)
-    order = np.argsort(place, kind="stable")
-    firsts = place[order].searchsorted(np.arange(len(space.standable) + 1))
+    place, is_open = space.place_of(offers.state), np.ones(len(offers.state), bool)
+    by_place, keys = RowsByKey(place, len(space.standable)), [np.zeros(0, np.int64)]
     for where, numbers in space.plan.ways.closed:
-        rows = order[runs(firsts[where], firsts[where + 1] - firsts[where])]
+        meant = actions.meant_by(numbers)
+        if len(where) * len(meant) <= _FEW:
+            keys.append(np.add.outer(where.astype(np.int64) * actions.count, meant).ravel())
+            continue
+        rows = by_place.rows(where)
         spend(prices.STATE * len(rows))
-        is_open[rows] &= ~np.isin(offers.action[rows], actions.meant_by(numbers))
+        is_open[rows] &= ~np.isin(offers.action[rows], meant)
+    is_open &= ~np.isin(place.astype(np.int64) * actions.count + offers.action, np.concatenate(keys))
     return offers.take(np.flatnonzero(is_open))
