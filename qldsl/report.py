@@ -363,3 +363,4 @@ class ComparisonReport(NamedTuple):
     models: list[Model]
     """Each cell's own."""
     plots: Sequence[Plotted] = ()
+    style: Style = Style()

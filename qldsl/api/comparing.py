@@ -64,9 +64,11 @@ class Comparison:
         plot: str | Sequence[str] | None = None,
         against: str | None = None,
         smooth: int | None = None,
+        digits: int | None = None,
+        caption: bool = True,
     ) -> Any:
         """`plot`, `against` and `smooth` take the place of those that `compare` was given."""
-        own, report = self._plot, self._report
+        own, report = self._plot, self._report._replace(style=options.style(digits, caption))
         wanted = own
         if self._cases and (plot, against, smooth) != (None, None, None):
             wanted = _plan(
@@ -79,6 +81,9 @@ class Comparison:
             report = report._replace(plots=self._again(wanted, False)._report.plots if wanted.charts else ())
         if needs_grading(format, bool(wanted.charts)) or not (wanted.charts or report.cells):
             report = report._replace(cells=self.cells)
+        if report.style.digits is not None and format in ("json", "csv"):
+            cells, plots = _rounded([report.cells, report.plots], report.style.digits)
+            report = report._replace(cells=cells, plots=plots)
         return render.render(report, format)
 
     def to_frame(self) -> Any:
@@ -118,6 +123,18 @@ class Comparison:
             return self.render("svg")
         except UsageError:  # too many curves, or none, so the text is shown
             return None
+
+
+def _rounded(found: Any, digits: int) -> Any:
+    """What was measured, and not where: a curve's `x` and what was varied stay as they are."""
+    if hasattr(found, "_asdict"):
+        measured = {name: value for name, value in found._asdict().items() if name not in ("x", "varied")}
+        return found._replace(**_rounded(measured, digits))
+    if isinstance(found, dict):
+        return {name: _rounded(value, digits) for name, value in found.items()}
+    if isinstance(found, list):
+        return [_rounded(each, digits) for each in found]
+    return round(found, digits) + 0.0 if isinstance(found, float) else found
 
 
 def compare(

@@ -272,8 +272,8 @@ def refuse_for_rounds(format: str) -> None:
 
 
 class Learned(Result):
-    def __init__(self, world: Home, run: Run) -> None:
-        super().__init__(world, run.engine.table(), run.method(), run.seed)
+    def __init__(self, world: Home, run: Run, *notes: str) -> None:
+        super().__init__(world, run.engine.table(), [*run.method(), *notes], run.seed)
         self.run, self.predicts = run, run.engine.predicts
         self.updates = run.engine.updates
         self.samples = run.engine.samples if isinstance(run.engine, BatchQ) else None

@@ -258,7 +258,11 @@ class World:
 
     def _learned(self, run: Run) -> Learned:
         changes = run.engine.stage_number
-        return Learned(self._changes[changes - 1][1] if changes else self, run)
+        if changes or not self.compiled.changes:
+            return Learned(self._changes[changes - 1][1] if changes else self, run)
+        why = f"{BATCH_Q} takes no single steps" if run.learner.is_batch else "the run ended before then"
+        steps = counted(self.compiled.changes[0][0], "step")
+        return Learned(self, run, f"This is the world as it begins. It changes after {steps}, but {why}.")
 
     def trace(
         self,

@@ -43,6 +43,13 @@ class _Commands(click.Group):
         try:
             with terminal.showing_stages():
                 return super().invoke(context)
+        except click.NoSuchOption as error:
+            from qldsl.settings import OTHER_NAMES
+
+            meant = {**OTHER_NAMES, "gamma": "discount"}.get(error.option_name.lstrip("-").replace("-", "_"))
+            if error.ctx and any(f"--{meant}" in each.opts for each in error.ctx.command.params):
+                error.possibilities = [f"--{meant}"]
+            raise
         except WorldError as error:
             terminal.print_diagnostics(error.diagnostics)
             context.exit(terminal.WRONG)

@@ -55,6 +55,8 @@ def trace(file: str, routes: tuple[str, ...], **given: Any) -> None:
 @shared.world_options
 @click.option("--learner", metavar="NAME", multiple=True, help="Compare only these of the file's learners.")
 @shared.learn_options
+@click.option("--digits", metavar="N", type=click.IntRange(0, 15), help="Places after the point, in each measure.")
+@click.option("--no-caption", is_flag=True, help="Leave out the title, and the learners' settings.")
 @shared.output_options(formats(ComparisonReport))
 def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None, **given: Any) -> None:
     """Run the file's learners over many seeds, and compare them.
@@ -87,4 +89,5 @@ def compare(file: str, seeds: int, vary: tuple[str, ...], scheduler: str | None,
             )
     except Interrupted as stop:
         result, interrupted = stop.result, True
-    shared.conclude(output, result.render(output.format), interrupted)
+    shown = result.render(output.format, digits=given["digits"], caption=not given["no_caption"])
+    shared.conclude(output, shown, interrupted)

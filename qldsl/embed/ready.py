@@ -124,4 +124,5 @@ def _result(world: World, given: Options, folder: Path) -> Result | Traced | Com
         raise UsageError("`vary` names one thing twice; give all its values at once")
     spend(prices.RUN * seeds * prod(map(len, varied.values())) * max(len(world.learners), 1))
     drawn = {name: given.get(name) for name in ("plot", "against", "smooth")}
-    return compare(world, seeds, varied, InPlace(), graded=False, **drawn, **learning)  # a thread would have no budget
+    graded = not given.get("plot")  # a fence with no plot shows the table too
+    return compare(world, seeds, varied, InPlace(), graded=graded, **drawn, **learning)  # a thread would have no budget

@@ -125,3 +125,12 @@ def test_an_ungraded_comparison_draws_the_same_picture_and_grades_when_asked(nam
     graded, later = (qldsl.compare(gallery(name), 3, graded=graded) for graded in (True, False))
     assert later.render("svg") == graded.render("svg")
     assert (later.render("csv"), later.cells) == (graded.render("csv"), graded.cells)
+
+
+def test_digits_and_caption():
+    comparison = qldsl.compare(gallery("cliff"), 3, {"rate": [0.125]}, episodes=30, plot="steps")
+    text = comparison.render(digits=2, caption=False)
+    assert text.startswith("learner") and f"{comparison.cells[0].reward.mean:.2f} [" in text
+    [cell, _] = json.loads(comparison.render("json", digits=1))["cells"]
+    assert (cell["varied"], cell["reward"]["mean"]) == ({"rate": 0.125}, round(comparison.cells[0].reward.mean, 1))
+    assert comparison.render("svg", caption=False).count("Cliff") < comparison.render("svg").count("Cliff")

@@ -109,3 +109,15 @@ def test_help_has_an_example_for_each_command():
     for name in group.list_commands(None):
         assert f"  qldsl {name}" in cli(name, "--help").stdout
         assert f"  qldsl {name}" in cli("--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"), [("--alpha", "--rate"), ("--epsilon", "--explore"), ("--gamma", "--discount")]
+)
+def test_an_option_in_the_books_words_is_translated(given, meant):
+    assert meant in cli("run", WORLDS / "house.world", given, "0.5", status=2).stderr
+
+
+def test_a_csv_export_says_how_to_read_it_back(tmp_path):
+    said = cli("export", WORLDS / "house.world", "-o", tmp_path / "house.csv").stderr
+    assert "`--discount 0.8`" in said

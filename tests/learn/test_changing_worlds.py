@@ -138,3 +138,10 @@ def test_a_sweep_that_the_change_cuts_begins_again_under_its_own_number():
     sweeps, steps = engine.places(np.arange(engine.steps))
     assert sweeps.tolist() == [0, 0, 1, 1, 1, 1, 2, 2, 2]
     assert steps.tolist() == [0, 1, 0, 0, 1, 2, 0, 1, 2]
+
+
+@pytest.mark.parametrize(("settings", "why"), [({}, "batch-q takes no single steps"), ({"steps": 5}, "the run ended")])
+def test_a_run_that_never_meets_the_change_says_so(settings, why):
+    w = world("param prize = 1; rooms a, b; door a -> b; goal b reward prize; after 10 steps set prize = 2")
+    assert f"This is the world as it begins. It changes after 10 steps, but {why}" in str(w.learn(**settings))
+    assert "as it begins" not in str(w.learn(steps=50))

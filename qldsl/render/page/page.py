@@ -48,7 +48,8 @@ def report(report: Report) -> str:
 def comparison(comparison: ComparisonReport) -> str:
     figures = preformatted(lab.comparison(comparison).rstrip("\n").split("\n"))
     title = comparison.model.title
-    return _page(title, [_title(title), _or_note(lambda: curves.comparison(comparison)), figures], "")
+    heading = [_title(title)] * comparison.style.caption
+    return _page(title, [*heading, _or_note(lambda: curves.comparison(comparison)), figures], "")
 
 
 def rounds(report: Rounds) -> str:

@@ -62,7 +62,8 @@ def comparison(comparison: ComparisonReport) -> str:
     title = f"{shortened(comparison.model.title, 60)}: means of {counted(comparison.seeds, 'seed')}"
     fewest = min((runs for plot in plots for line in plot.lines for runs in line.runs), default=comparison.seeds)
     note = f"A point is over the runs that have that figure: at the fewest, {fewest:,}." * (fewest < comparison.seeds)
-    return draw(title + ", with 95% intervals" * (comparison.seeds > 1), charts, list(map(_name, entries)), note) + "\n"
+    title += ", with 95% intervals" * (comparison.seeds > 1)
+    return draw(title, charts, list(map(_name, entries)), note, comparison.style.caption) + "\n"
 
 
 def _chart(plot: Plotted) -> Chart:
@@ -86,7 +87,7 @@ def _shown(value: float | str) -> str:
     return value if isinstance(value, str) else figure(value)
 
 
-def draw(title: str, charts: Sequence[Chart], names: Sequence[str] = (), note: str = "") -> str:
+def draw(title: str, charts: Sequence[Chart], names: Sequence[str] = (), note: str = "", is_headed: bool = True) -> str:
     """The charts that have any points, side by side."""
     charts = [chart for chart in charts if any(curve and curve.x for curve in chart.curves)]
     if not charts:
@@ -96,7 +97,8 @@ def draw(title: str, charts: Sequence[Chart], names: Sequence[str] = (), note: s
     panels = [_panel(chart, _WIDTHS[across - 1]) for chart in charts]
     body = flow(panels, across * (max(panel.width for panel in panels) + _GAP), _GAP)
     key = flow([_key(name, look) for name, look in zip(names, _LOOKS) if name], body.width, 14, 2)
-    parts = [paragraph(title, 15, body.width, font_weight="bold"), body, key, paragraph(note, 11.5, body.width)]
+    heading = paragraph(title * is_headed, 15, body.width, font_weight="bold")
+    parts = [heading, body, key, paragraph(note, 11.5, body.width)]
     whole = flow([part for part in parts if part.height], 0, 10)
     description = listed([f"{chart.title} by {chart.x_name}" for chart in charts])
     description += f", for {listed(names, most=len(names))}." if any(names) else "."

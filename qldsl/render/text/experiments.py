@@ -80,11 +80,15 @@ def comparison(comparison: ComparisonReport) -> str:
         ("reward an episode", "reward", lambda reward: figure(reward, 3)),
     ]
     measures = [measure for measure in measures if any(measure[1] in cell.measures for cell in cells)]
+    digits = comparison.style.digits
     for title, key, write in measures:
+        if digits is not None and not key.startswith("updates"):
+            write = _fixed(digits, key in ("optimal", "loss"))
         columns.append([title, *(_estimate(getattr(cell, key), cell.runs, write) for cell in cells)])
     for plot in comparison.plots:
         if plot.wholes not in [[getattr(cell, key) for cell in cells] for _, key, _ in measures]:
             write = (lambda share: f"{share:.1%}") if plot.is_share else lambda number: figure(number, 3)
+            write = write if digits is None else _fixed(digits, plot.is_share)
             wholes = (_estimate(whole, cell.runs, write) for whole, cell in zip(plot.wholes, cells))
             columns.append([f"plotted {plot.measure}", *wholes])
     notes = ["Updates count until the policy is first optimal, and until Q is first within 1% of the exact table."]
@@ -98,9 +102,12 @@ def comparison(comparison: ComparisonReport) -> str:
     if runs := next(partial, 0):
         have = f"{counted(runs, 'run')} {'has' if runs == 1 else 'have'}"
         notes.append(f'"in {runs}" means that only {have} that figure: the others never got there, or never finish.')
-    return paragraphs(
-        [header(comparison.model, method, comparison.models), aligned(columns, left=1 + len(varied)), notes]
-    )
+    heading = header(comparison.model, method, comparison.models) * comparison.style.caption
+    return paragraphs([heading, aligned(columns, left=1 + len(varied)), notes])
+
+
+def _fixed(digits: int, is_share: bool) -> Callable[[float], str]:
+    return f"{{:z.{digits}{'%' if is_share else 'f'}}}".format
 
 
 def _estimate(estimate: Estimate | None, runs: int, write: Callable[[float], str]) -> str:
