@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from qldsl.learn.agent import EPSILON, NO_ACTION, RARE, SCHEDULED, UCB, Agent, new_agent, new_step
 from qldsl.learn.course import Truth
 from qldsl.learn.exploring import choose
-from qldsl.learn.simulator import Lottery, Simulator, sample
+from qldsl.learn.simulator import Lottery, Simulator, outcome_of, sample
 from qldsl.learn.watching import DUE, HAS_STOPPED, Yardstick, look
 from qldsl.support import chance
 from qldsl.support.chance import LOW, below, draw, draws, standard_normal
@@ -109,7 +109,7 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
                 pair, position = plan.itinerary[position] + 0, (position + 1) % len(plan.itinerary)
                 state = world.pair_state[pair] + 0
                 next_pair = plan.itinerary[position] + 0 if routed and position else NO_ACTION
-            outcome = plan.forced[length] + 0 if routed else sample(world, pair, luck) if chancy else pair
+            outcome = plan.forced[length] + 0 if routed else outcome_of(world, pair, luck) if chancy else pair
             landing, reward = next_state[outcome], rewards[outcome]
             if extended:
                 if len(extras.noise) and extras.noise[outcome]:

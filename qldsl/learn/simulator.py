@@ -23,6 +23,8 @@ class Simulator(NamedTuple):
     reward: Flat
     ends: Flat
     pair_state: Flat
+    width: int
+    """Of every row, if all have the same chances, as on a slippery map; else 0."""
 
 
 class Lottery(NamedTuple):
@@ -44,8 +46,16 @@ def simulator(rows: Rows) -> Simulator:
     if rows not in _simulators:
         first_outcome, next_state, pair_state = map(unsigned, (rows.first_outcome, rows.next_state, rows.pair_state))
         cut, guide = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else (_NONE, _NONE)
-        _simulators[rows] = Simulator(first_outcome, cut, guide, next_state, rows.reward, rows.ends, pair_state)
+        _simulators[rows] = Simulator(
+            first_outcome, cut, guide, next_state, rows.reward, rows.ends, pair_state, _width_if_alike(rows)
+        )
     return _simulators[rows]
+
+
+def _width_if_alike(rows: Rows) -> int:
+    width = int(rows.first_outcome[1])
+    is_even = width > 1 and (np.diff(rows.first_outcome) == width).all()
+    return width if is_even and (rows.chance.reshape(-1, width) == rows.chance[:width]).all() else 0
 
 
 def lottery(first: Ints, chances: Floats, prizes: Ints) -> Lottery:
@@ -97,6 +107,16 @@ def _sample(world: Any, pair: int, luck: int) -> int:
 def sample(world: Any, pair: int, luck: int) -> int:
     """An outcome by its chance, in anything with a `first_outcome`, a `cut` and a `guide`."""
     return bisect_left(world.cut, luck & LOW, world.first_outcome[pair], world.first_outcome[pair + 1] - 1)
+
+
+def _outcome_of(world: Simulator, pair: int, luck: int) -> int:
+    """Where rows are alike the first stands for all, so the processor can draw before it knows the pair."""
+    return pair * world.width + sample(world, 0, luck) & LOW if world.width else sample(world, pair, luck)
+
+
+@compiled_as(_outcome_of)
+def outcome_of(world: Simulator, pair: int, luck: int) -> int:
+    return sample(world, pair, luck)
 
 
 @Kernel
