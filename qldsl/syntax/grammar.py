@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 from typing import Any
 
@@ -45,18 +45,41 @@ def keeps(rule: Any, symbol: Any) -> bool:
 
 
 @cache
-def scanner(state: int) -> Scanner:
-    return _scanner(frozenset(filter(str.isupper, parse_table().states[state])))
+def scanner(state: int, is_long: bool) -> Scanner:
+    """One expression for all of a state's terminals is quickest, but compiling it is most of a short text's time."""
+    terminals = _in_order(parse_table().states[state])
+    if is_long:
+        return _compiled(_skipped(), terminals)
+
+    def scan(text: str, position: int) -> Any:
+        start = _compiled(_skipped(), ())(text, position).end(1)
+        for name in terminals:
+            if (found := _compiled("", (name,))(text, start)).lastgroup == name:
+                return found
+        return _compiled("", ())(text, start)
+
+    return scan
+
+
+def _in_order(names: Container[str]) -> tuple[str, ...]:
+    """That in which Lark tries them."""
+    terminals = sorted(
+        (each for each in lark_parser().terminals if each.name in names),
+        key=lambda each: (-each.priority, -each.pattern.max_width, -len(each.pattern.value), each.name),
+    )
+    return tuple(each.name for each in terminals)
 
 
 @cache
-def _scanner(names: frozenset[str]) -> Scanner:
-    """The terminals are tried in Lark's order."""
-    parser = lark_parser()
-    terminals = sorted(
-        (each for each in parser.terminals if each.name in names),
-        key=lambda each: (-each.priority, -each.pattern.max_width, -len(each.pattern.value), each.name),
-    )
-    skipped = "|".join(parser.get_terminal(name).pattern.to_regexp() for name in parser.lexer_conf.ignore)
-    tokens = "".join(f"(?:{each.pattern.to_regexp()})(?P<{each.name}>)|" for each in terminals)
-    return re.compile(rf"((?:{skipped})*+)(?:{tokens}\Z(?P<END>)|(?P<{UNREADABLE}>))").match
+def _skipped() -> str:
+    return f"(?:{'|'.join(map(_expression, lark_parser().lexer_conf.ignore))})*+"
+
+
+def _expression(terminal: str) -> str:
+    return lark_parser().get_terminal(terminal).pattern.to_regexp()
+
+
+@cache
+def _compiled(skipped: str, terminals: tuple[str, ...]) -> Scanner:
+    tokens = "".join(f"(?:{_expression(name)})(?P<{name}>)|" for name in terminals)
+    return re.compile(rf"({skipped})(?:{tokens}\Z(?P<END>)|(?P<{UNREADABLE}>))").match

@@ -18,6 +18,8 @@ Edit = Callable[[list[Any], dict[int, int]], None]
 Move = tuple[list[Edit], "Stack", bool | None]
 """The edits, the stack after them, and whether the token is kept. That is None if it cannot be shifted."""
 
+LONG = 3000
+"""The characters from which a text earns the quicker scanners."""
 _BUILDER = Builder()
 
 
@@ -29,15 +31,15 @@ class Unexpected(Exception):
 class Stack(dict[str, Move]):
     """A stack of the table's states, and what each terminal does to it. A parse has one object for each stack."""
 
-    def __init__(self, state: int, below: "Stack | None" = None) -> None:
-        self.state, self.below = state, self if below is None else below
+    def __init__(self, state: int, is_long: bool, below: "Stack | None" = None) -> None:
+        self.state, self._is_long, self.below = state, is_long, self if below is None else below
         self.depth: int = 0 if below is None else below.depth + 1
         self.choices = parse_table().states[state]
         self._above: dict[str, Stack] = {}
 
     @cached_property
     def scan(self) -> Scanner:
-        return scanner(self.state)
+        return scanner(self.state, self._is_long)
 
     def accepted(self) -> set[str]:
         """The terminals that may come next."""
@@ -59,7 +61,7 @@ class Stack(dict[str, Move]):
 
     def _with(self, symbol: str) -> "Stack":
         if symbol not in self._above:
-            self._above[symbol] = Stack(self.choices[symbol][1], self)
+            self._above[symbol] = Stack(self.choices[symbol][1], self._is_long, self)
         return self._above[symbol]
 
 
@@ -68,7 +70,7 @@ class Machine:
 
     def __init__(self, source: Source, text: str, rule: str = "start") -> None:
         self.source, self.text, self.position = source, text, 0
-        self.stack = Stack(parse_table().start_states[rule])
+        self.stack = Stack(parse_table().start_states[rule], len(text) > LONG)
         self.values: list[Any] = []
         self._firsts: dict[int, int] = {}
         self._last_state = parse_table().end_states[rule]

@@ -9,9 +9,9 @@ from qldsl.source.diagnostics import Problems, Source, WorldError
 from qldsl.support import limits, progress
 from qldsl.syntax import statements as st
 from qldsl.syntax.builder import Token
-from qldsl.syntax.grammar import END, parse_table
+from qldsl.syntax.grammar import END
 from qldsl.syntax.lines import first_word
-from qldsl.syntax.machine import Machine, Stack, Unexpected
+from qldsl.syntax.machine import Machine, Unexpected
 from qldsl.syntax.mistakes import Mistake
 
 _STRETCH = 1 << 14
@@ -58,7 +58,7 @@ def _recover(machine: Machine, problems: Problems, position: int, at_end: bool, 
 
 def read_tokens(text: str, end: int) -> tuple[list[lark.Token], set[str]] | None:
     """The tokens before `end` and the terminals that may follow them, if a world may begin so."""
-    stack, position, tokens = Stack(parse_table().start_states["start"]), 0, []
+    stack, position, tokens = Machine(Source(""), text).stack, 0, []
     while (found := stack.scan(text, position)).end(1) < end and found.lastgroup != END:
         _, stack, is_kept = stack[found.lastgroup]
         if is_kept is None:

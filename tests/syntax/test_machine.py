@@ -42,7 +42,9 @@ def by_machine(source, text):
 
 
 @pytest.mark.parametrize("first", range(0, 600, 200))
-def test_statements_and_the_places_of_mistakes_are_larks(first):
+@pytest.mark.parametrize("long", [0, 10**9])
+def test_statements_and_the_places_of_mistakes_are_larks(first, long, monkeypatch):
+    monkeypatch.setattr("qldsl.syntax.machine.LONG", long)
     for seed in range(first, first + 200):
         rng = random.Random(seed)
         text = rng.choice([each for each in WORLDS if "((((" not in each]) if seed % 2 else to_text(generate(seed))
