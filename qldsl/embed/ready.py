@@ -1,5 +1,6 @@
 """A fence that is right, and what it asks to be shown."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
@@ -41,12 +42,19 @@ class Ready:
     world: World
     result: Result | Traced | Comparison | None
     """None under `show=none`."""
-    shows_claims: bool = True
+    folder: Path
+    files: Mapping[Path, bytes]
+    """Those that the world itself has read."""
+    answers: bool
 
     @classmethod
-    def of(cls, given: Options, world: World, folder: Path, answers: bool) -> "Ready":
-        shows_claims = answers and given.get("show") != (QUESTION,)
-        return cls(given, world, None if given.get("show") == () else _result(world, given, folder), shows_claims)
+    def of(cls, given: Options, world: World, folder: Path, files: Mapping[Path, bytes], answers: bool) -> "Ready":
+        result = None if given.get("show") == () else _result(world, given, folder)
+        return cls(given, world, result, folder, files, answers)
+
+    @property
+    def shows_claims(self) -> bool:
+        return self.answers and self.options.get("show") != (QUESTION,)
 
     @property
     def source(self) -> str | None:
@@ -55,7 +63,7 @@ class Ready:
         if not self.options.get("source", is_world):
             return None
         text = self.world.source.text
-        return (text if self.shows_claims or not self.world.compiled.claims else _without_claims(text)).strip("\n")
+        return (text if self.shows_claims or not self.world.compiled.claims else without_claims(text)).strip("\n")
 
     @property
     def marked_lines(self) -> list[int]:
@@ -95,7 +103,7 @@ class Ready:
         return Parts(render.render(report, "svg").rstrip(), rest)
 
 
-def _without_claims(text: str) -> str:
+def without_claims(text: str) -> str:
     source, kept, done = Source(text), [], 0
     for claim in (each for each in parse(Problems(source)) if isinstance(each, st.Expect)):
         kept.append(text[done : source.line_span(claim.span.start)[0]])

@@ -49,9 +49,9 @@ def run(
             if not fence.closed:
                 raise WorldError([fence.error("this fence is never closed", "end it with the marks that open it")])
             given = options.read(fence, extra_options)
-            world = _checked(fence, given, _Metered(files), outcome)
+            world = _checked(fence, given, metered := _Metered(files), outcome)
             if not has_errors(outcome.diagnostics):
-                ready = Ready.of(given, world, fence.document.folder, answers)
+                ready = Ready.of(given, world, fence.document.folder, metered.kept, answers)
                 if answers or not given.get("answer"):
                     outcome.shown, outcome.ready = present(ready), ready
     except WorldError as error:
@@ -82,14 +82,15 @@ class _Metered(Files):
 
     def __init__(self, files: Files) -> None:
         self._files, self.roots, self.read_paths = files, files.roots, files.read_paths
+        self.kept: dict[Path, bytes] = {}
 
     def read(self, path: Path) -> bytes:
-        data = self._files.read(path)
+        data = self.kept[path] = self._files.read(path)
         spend(costs.of_text(len(data)))
         return data
 
 
-def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> World:
+def _checked(fence: Fence, given: Options, files: _Metered, outcome: FenceRun) -> World:
     overrides = given.overrides._replace(endless="iterations" in given.values)
     if (name := given.get("file")) is None:
         excerpt = Excerpt(fence, given.first_row)
@@ -105,6 +106,7 @@ def _checked(fence: Fence, given: Options, files: Files, outcome: FenceRun) -> W
         except Unreadable as error:
             hint = "the path is relative to this page; `roots` in the site's config, or `--root`, allows more folders"
             raise WorldError([given.error(fence, "file", f"cannot read `{name}`: {error}", hint)]) from None
+        del files.kept[path]
         world = claimed = load_bytes(data, path, overrides, files)
         if world.compiled.claims and given.overrides != Overrides():
             claimed = world.rebuild(Overrides())  # a file's claims are about the file, whatever one page changes

@@ -38,11 +38,16 @@ def trace(course: Course, routes: Sequence[Route]) -> tuple[Run, list[Update], l
         if max(training.clock, training.least_clock, training.updates) > MOST_TRACED:
             raise UsageError(f"a trace holds at most {MOST_TRACED:,} updates; ask for fewer, such as `--episodes 1`")
         training.advance(training.clock + 1000)
+    return run, *read_log(training, training.log)
+
+
+def read_log(training: Training, log: Sequence[tuple[Model, Floats]]) -> tuple[list[Update], list[float]]:
+    """The updates in some of a run's log, and the discount in each."""
     firsts = np.concatenate([[0], np.cumsum(training.episodes().steps)])
-    parts = groupby(training.log, lambda part: part[0])
+    parts = groupby(log, lambda part: part[0])
     logs = [(model, np.concatenate([rows for _, rows in group])) for model, group in parts]
-    updates = [update for model, log in logs for update in _updates(model, log, training, firsts)]
-    return run, updates, [model.discount for model, log in logs for _ in range(len(log))]
+    updates = [update for model, rows in logs for update in _updates(model, rows, training, firsts)]
+    return updates, [model.discount for model, rows in logs for _ in range(len(rows))]
 
 
 def _updates(model: Model, log: Floats, training: Training, firsts: Ints) -> list[Update]:

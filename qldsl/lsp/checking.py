@@ -53,7 +53,14 @@ class _StampedFiles(Files):
 
 
 def check(source: Source, path: Path, called_off: Callable[[], bool]) -> Checked:
-    files, so_far = _StampedFiles(), Problems(source)
+    files = _StampedFiles()
+    with budget(BUDGET, called_off):
+        return check_with(source, path, files)._replace(maps=files.stamps)
+
+
+def check_with(source: Source, path: Path, files: Files) -> Checked:
+    """Within the caller's budget."""
+    so_far = Problems(source)
 
     def read(problems: Problems) -> list[st.Statement]:
         nonlocal so_far
@@ -61,13 +68,12 @@ def check(source: Source, path: Path, called_off: Callable[[], bool]) -> Checked
         return parse(problems)
 
     try:
-        with budget(BUDGET, called_off):
-            world = build(source, Overrides(), files, path.parent, path.stem, read)
-            return Checked(world.check(), world, maps=files.stamps)
+        world = build(source, Overrides(), files, path.parent, path.stem, read)
+        return Checked(world.check(), world)
     except WorldError as error:
-        return Checked(error.diagnostics, maps=files.stamps)
+        return Checked(error.diagnostics)
     except (OverBudget, MemoryError):
-        return Checked(so_far.diagnostics, None, True, files.stamps)
+        return Checked(so_far.diagnostics, None, True)
 
 
 def warm_up(called_off: Callable[[], bool]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from qldsl.api.building import expanded
 from qldsl.compiler.resolve.conditions import Declared
-from qldsl.compiler.resolve.resolver import Overrides, resolve
+from qldsl.compiler.resolve.resolver import Overrides, Resolved, resolve
 from qldsl.compiler.resolve.symbols import PLACES, Mention, Symbols
 from qldsl.source.diagnostics import Problems, Source, Span, WorldError
 from qldsl.source.files import Files
@@ -20,8 +20,8 @@ _BUDGET = 200_000_000
 
 
 class Document:
-    def __init__(self, text: str, path: Path) -> None:
-        self.path = path
+    def __init__(self, text: str, path: Path, files: Files | None = None) -> None:
+        self.path, self.files = path, files or Files()
         self.source = Source(text, str(path))
         self.text = self.source.text
         self.has_mark = text.startswith("\ufeff")
@@ -35,11 +35,11 @@ class Document:
             return []
 
     @cached_property
-    def _resolved(self) -> tuple[Symbols, Declared | None]:
+    def _resolved(self) -> tuple[Symbols, Resolved | None]:
         problems, symbols = Problems(self.source), Symbols()
         with suppress(WorldError, OverBudget), budget(_BUDGET):
-            statements = expanded(self.statements, problems, Overrides(), Files(), self.path.parent)
-            return symbols, resolve(statements, problems, "", Overrides(), symbols).declared
+            statements = expanded(self.statements, problems, Overrides(), self.files, self.path.parent)
+            return symbols, resolve(statements, problems, "", Overrides(), symbols)
         return symbols, None
 
     @property
@@ -47,9 +47,13 @@ class Document:
         return self._resolved[0]
 
     @property
-    def declared(self) -> Declared | None:
+    def resolved(self) -> Resolved | None:
         """None if the world is too large to resolve."""
         return self._resolved[1]
+
+    @property
+    def declared(self) -> Declared | None:
+        return self.resolved.declared if self.resolved else None
 
     def values(self, variable: str) -> list[str]:
         index = self.declared.inventory.variables.get(variable) if self.declared else None

@@ -84,16 +84,11 @@ class Playback:
             return []
         updates, shares, errors = np.array(self._measures[1:]).T
         if self.report.predicts:
-            return [Chart("RMS error of V, where it was updated", "updates", [_line(updates, errors)])]
-        _, rewards, steps = self.report.replay
-        # Where every episode pays the same, only its length shows any learning.
-        name, figures = ("Reward", rewards) if (rewards != rewards[:1]).any() else ("Steps", steps)
-        edges = np.unique(np.linspace(0, len(rewards), _POINTS + 1).astype(int))
-        means = np.add.reduceat(figures, edges[:-1]) / np.diff(edges) if len(rewards) else rewards
+            return [Chart("RMS error of V, where it was updated", "updates", [one_run(updates, errors)])]
         return [
-            Chart("States with an optimal action, %", "updates", [_line(updates, 100 * shares)]),
-            Chart("Mean |Q − exact Q|", "updates", [_line(updates, errors)]),
-            Chart(f"{name} in an episode", "episode", [_line(edges[1:], means)]),
+            Chart("States with an optimal action, %", "updates", [one_run(updates, 100 * shares)]),
+            Chart("Mean |Q − exact Q|", "updates", [one_run(updates, errors)]),
+            episode_chart(self.report.replay.rewards, self.report.replay.steps),
         ]
 
     def _measure(self, snapshot: Snapshot, exact: Table) -> str:
@@ -121,6 +116,14 @@ class Playback:
         return numerals(values, writer(values, 6, self.report.style.digits), "none")
 
 
+def episode_chart(rewards: Floats, steps: Ints) -> Chart:
+    # Where every episode pays the same, only its length shows any learning.
+    name, figures = ("Reward", rewards) if (rewards != rewards[:1]).any() else ("Steps", steps)
+    edges = np.unique(np.linspace(0, len(rewards), _POINTS + 1).astype(int))
+    means = np.add.reduceat(figures, edges[:-1]) / np.diff(edges) if len(rewards) else rewards
+    return Chart(f"{name} in an episode", "episode", [one_run(edges[1:], means)])
+
+
 def _missed(table: Table, exact: Table) -> Ints:
     """The states that have an optimal action, where the table chooses another or none."""
     states = np.flatnonzero(exact.chosen >= 0)
@@ -128,6 +131,6 @@ def _missed(table: Table, exact: Table) -> Ints:
     return states[(chosen < 0) | ~exact.best[chosen]]
 
 
-def _line(x: Floats | Ints, y: Floats) -> Curve:
-    """One run has no interval."""
+def one_run(x: Floats | Ints, y: Floats) -> Curve:
+    """Its curve has no interval."""
     return Curve(x.tolist(), y.tolist(), y.tolist(), y.tolist())

@@ -2,7 +2,9 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -15,10 +17,13 @@ from qldsl.support.errors import UsageError
 from qldsl.support.extras import require
 
 Size = tuple[float, float]
+LayOut = Callable[[str, str], str | bytes]
+"""From DOT text and an engine's name to Graphviz's `json0`."""
 
 _POINTS_AN_INCH = 72
 _RANKED_NODES, _RANKED_EDGES = 80, 160
 """Past either, `dot` grows slow and its picture tangled, so `neato` draws straight edges with no labels."""
+_lay_out: ContextVar[LayOut | None] = ContextVar("lay_out", default=None)
 
 
 class Edge(NamedTuple):
@@ -41,6 +46,16 @@ class Placement(NamedTuple):
     height: float
     nodes: list[Point]
     routes: list[Route]
+
+
+@contextmanager
+def laid_out_by(lay_out: LayOut | None) -> Iterator[None]:
+    """For a host that has a Graphviz of its own, as a browser must."""
+    token = _lay_out.set(lay_out)
+    try:
+        yield
+    finally:
+        _lay_out.reset(token)
 
 
 def place(nodes: Sequence[Size], edges: Sequence[Edge]) -> Placement:
@@ -101,7 +116,9 @@ def _in_rows(nodes: Sequence[Size]) -> Placement:
     return Placement(across * width, centres[-1][1] + height / 2, centres, [])
 
 
-def _run(graph: graphviz.Digraph, engine: str) -> bytes:
+def _run(graph: graphviz.Digraph, engine: str) -> str | bytes:
+    if lay_out := _lay_out.get():
+        return lay_out(graph.source, engine)
     if not find_spec("pygraphviz") and shutil.which("dot"):
         try:
             return graph.pipe("json0", engine=engine, quiet=True)

@@ -1,0 +1,56 @@
+"""The picture, and what the page must know to put an agent or a pointer on it."""
+
+from dataclasses import replace
+from typing import Any
+
+from qldsl.api.result import Result
+from qldsl.model.model import Model
+from qldsl.render.listed import cut
+from qldsl.render.picture.svg import Picture
+from qldsl.report import Report, Table
+from qldsl.support.errors import UsageError
+
+_FEW_DOORS = 40
+
+
+def final(result: Result, shows_q: bool) -> Report:
+    """The report that is drawn and downloaded."""
+    report = result.report("svg", ("values", "policy", "path"))
+    has_cells = bool(report.model.layout.n_cells)
+    is_q = not result.predicts and (shows_q if has_cells else report.model.n_pairs <= _FEW_DOORS and not report.parts)
+    sections = ("q", "path") if is_q and has_cells else ("values", "policy", "path", *["q"] * is_q)
+    return replace(report, sections=sections)
+
+
+class Easel:
+    """Draws any table in the frame and the colours of one report, so that nothing jumps while a learner runs."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._pictures: dict[int | None, Picture] = {}
+
+    def drawn(self, table: Table | None = None, agent: int | None = None) -> dict[str, Any]:
+        """The report's own table by default, with its path. Otherwise the agent's layer is the one that is drawn."""
+        model = self._report.model
+        try:
+            picture = self._picture(None)
+            if agent is not None and agent < model.n_states and (picture.cells or not picture.scene.drawn[agent]):
+                picture = self._picture(agent)
+            svg = picture.svg(self._report.table if table is None else cut(model, table), is_final=table is None)
+        except UsageError as error:
+            return {"absence": f"Not drawn: {error}.", **_grid(model)}
+        states = picture.scene.states[:0] if picture.is_bitmap or self._report.parts else picture.scene.states
+        return {"svg": svg, "places": dict(zip(states.tolist(), model.state_place[states].tolist())), **_grid(model)}
+
+    def _picture(self, agent: int | None) -> Picture:
+        report = self._report
+        layer = None if agent is None else int(report.model.state_layer[agent])
+        if layer not in self._pictures:
+            if agent is not None:
+                report = replace(report, paths=[report.paths[0]._replace(state_numbers=[agent])], highlight=False, whole=False)
+            self._pictures[layer] = Picture(report, has_heading=False)
+        return self._pictures[layer]
+
+
+def _grid(model: Model) -> dict[str, int]:
+    return {"rooms": model.layout.rooms.count, "width": model.layout.grid.width, "height": model.layout.grid.height}

@@ -1,0 +1,76 @@
+"""The training loop, a step at a time, with an agent that can be watched and steered."""
+
+import numpy as np
+
+from qldsl.learn import loop
+from qldsl.learn.course import Course
+from qldsl.learn.simulator import sample, simulator
+from qldsl.learn.training import Training
+from qldsl.model.rows import unsigned
+from qldsl.support.chance import draw
+from qldsl.support.tiers import interpret
+
+
+class Steered(Training):
+    def __init__(self, course: Course, seed: int) -> None:
+        super().__init__(course, seed, logged=True)
+        self.landing: int | None = None
+        """Where the last step led, even if that ended its episode."""
+        self._held: tuple[int, int] | None = None
+        """A steered step whose update needs the next action."""
+
+    @property
+    def state(self) -> int:
+        """Where the next step begins."""
+        return int(self.model.next_state[self._held[1]] if self._held else self._cursor[loop.STATE])
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._held is not None
+
+    def go(self, steps: int, episodes: int) -> None:
+        """By its own choice, for at most so many of either."""
+        if self._held:
+            self._force([self._held[0]], self._held[1])
+            return
+        self.change_if_due()
+        if self.finished:
+            return
+        model, tally = self.model, self.tally.copy()
+        steps = min(steps, self._step_budget - self.steps) if self._step_budget else steps
+        self._train(steps, min(episodes, self._episode_budget - self.episodes_done) if self._episode_budget else episodes)
+        landings = model.next_state[self.tally > tally]
+        if self._cursor[loop.LENGTH]:
+            self.landing = self.state
+        else:  # between episodes, or in a sweep
+            self.landing = int(landings[model.ends[landings].argmax()]) if steps == 1 or episodes == 1 else None
+
+    def change_if_due(self) -> None:
+        later = self.course.stages[self.stage_number + 1 :]
+        if later and later[0].steps <= self.steps and not self._held:
+            self._train(1, 1)
+            self.landing = None
+
+    def take(self, pair: int) -> None:
+        """One of `state`'s, in place of its own choice. Chance still decides where it leads."""
+        if self._held:
+            self._force([self._held[0], pair], self._held[1])
+            if self.state != self.model.pair_state[pair]:  # the episode was cut
+                return
+        luck = draw(self._seed + 1, self.steps)
+        is_sure = len(outcomes := self.model.outcomes(pair)) == 1
+        outcome = outcomes[0] if is_sure else interpret(sample, 0, simulator(self.model), pair, luck)
+        self.landing = int(self.model.next_state[outcome])
+        looks_ahead = self.learner.method == "sarsa" or self.learner.module == "q_lambda"
+        is_changing = any(stage.steps <= self.steps + 1 for stage in self.course.stages[self.stage_number + 1 :])
+        if looks_ahead and not is_changing and not self.model.ends[self.landing]:
+            self._held = pair, outcome
+        else:
+            self._force([pair], outcome)
+
+    def _force(self, pairs: list[int], outcome: int) -> None:
+        """Takes the first, as a step of the episode in hand."""
+        forced = unsigned(np.full(self._cursor[loop.LENGTH] + 1, outcome))
+        self._held = None
+        self._run(1, 1, self._plan._replace(itinerary=unsigned(np.array(pairs)), forced=forced))
+        self._cursor[loop.POSITION] = 0
