@@ -18,7 +18,7 @@ extra_css: [site.css]
 watch: [worlds]
 
 markdown_extensions:
-  - qldsl
+  - qldsl: {playground: play/}  # where `npm run build` in playground/ puts it
   - admonition
   - pymdownx.superfences
   - toc: {permalink: true}
@@ -26,6 +26,7 @@ markdown_extensions:
 nav:
   - Home: index.md
   - Tutorial: tutorial.md
+  - Playground: playground.md
   - Gallery: gallery.md
   - Learning: learning.md
   - The book's figures: book.md

@@ -48,6 +48,7 @@ export function forget(key) {
   attempt(() => localStorage.removeItem(key));
 }
 
+export const isInHand = () => id !== null;
 export const isAtRisk = () => unstored.size > 0;
 
 // What this tab showed before a reload; or in a new tab, the latest draft.

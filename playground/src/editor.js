@@ -21,6 +21,7 @@ export class Editor {
   // `complete` and `hover` take a position, and promise Python's answer or nothing.
   constructor(parent, { onEdit, complete, hover }) {
     const completions = async (context) => {
+      if (!context.view.hasFocus) return null;
       if (!context.explicit && !context.matchBefore(/[\p{L}_][\p{L}\p{N}_-]*/u)) return null;
       const found = await complete(context.pos);
       const typed = found && context.state.sliceDoc(found.from, found.to);

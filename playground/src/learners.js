@@ -34,7 +34,7 @@ export function showPick({ pick, learner }, onSet) {
   }
   box.querySelectorAll("input").forEach((input, index) => {
     if (input !== document.activeElement) input.value = settings[index].value;
-    input.style.width = `${Math.max(input.value.length, 4) + 2}ch`;
+    input.parentNode.classList.toggle("wide", input.value.length > 7);
   });
 }
 

@@ -1,6 +1,6 @@
 // Wires the page together, and picks the world to begin with.
 
-import { $, banner } from "./dom.js";
+import { $, banner, toast } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as files from "./files.js";
 import * as gallery from "./gallery.js";
@@ -19,6 +19,7 @@ async function open(coming, keepsAddress = false) {
     const view = await coming;
     if (turn !== openings) return true;
     if (!keepsAddress) history.replaceState(null, "", location.pathname + location.search);
+    if (drafts.isInHand()) toast(`Your ${bench.page.name} is kept, under Worlds.`);
     bench.open(view);
     return true;
   } catch (error) {
@@ -40,7 +41,7 @@ function resume() {
 }
 
 async function openFiles(given) {
-  const found = await bench.ask("open", { files: given });
+  const found = await bench.python.ask("open", { files: given });
   if (found.text === undefined) return bench.attach(found.files);
   if (await open({ page: checked(found) })) bench.keep();
 }

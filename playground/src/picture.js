@@ -2,7 +2,6 @@
 
 import { $, element, sentence, shape, worded } from "./dom.js";
 
-const LARGEST_ZOOM = 2.4;
 let [shown, boards] = [{ places: {} }, []];
 
 export const picture = () => shown;
@@ -12,13 +11,9 @@ export function showPicture(next) {
   if (next.svg) $("drawing").innerHTML = next.svg;
   else $("drawing").replaceChildren(element("p", {}, ...worded(sentence(next.absence))));
   const svg = $("drawing").querySelector("svg");
-  if (svg) {
-    const title = svg.querySelector("title");
-    svg.setAttribute("aria-label", `${title.textContent}. ${svg.querySelector("desc").textContent}`);
-    title.remove(); // it would raise a tooltip
-    svg.removeAttribute("style");
-    svg.style.setProperty("--widest", `${LARGEST_ZOOM * svg.getAttribute("width")}px`);
-  }
+  svg?.style.setProperty("--width", svg.getAttribute("width"));
+  $("key").innerHTML = next.key ?? "";
+  $("key").append(...(next.notes ?? []).map((note) => element("span", {}, ...worded(note))));
   boards = svg ? findBoards(svg) : [];
 }
 

@@ -1,6 +1,6 @@
 // Steps, plays and walks the chosen learner. Each new command ends the one before.
 
-import { $, pause } from "./dom.js";
+import { $, pause, toast } from "./dom.js";
 import { chosenPick, showActions, showPick } from "./learners.js";
 import { Refusal } from "./python.js";
 import { showFrame } from "./results.js";
@@ -9,13 +9,19 @@ import { showFrame } from "./results.js";
 const SPEEDS = [1, 2, 5, 12, 50, 250, 2000, 20_000];
 const FRAME_MILLISECONDS = 80;
 const VERDICT_MILLISECONDS = 600;
+const TO_THE_END = -1;
+const aimAt = (behind) => (behind === TO_THE_END ? {} : { steps: behind });
 
 export class Player {
   // The learner, as Python's `Pick`; null is the exact solution.
   pick = null;
   isRunning = false;
   #frame = {};
+  // It counts commands.
   #turn = 0;
+  #stoppedAt = 0;
+  // The steps that a restarted learner has yet to make up.
+  #behind = 0;
   #walking = Promise.resolve();
   #walks = 0;
   #ask;
@@ -28,7 +34,7 @@ export class Player {
     $("learner").onchange = () => this.#choose(chosenPick());
     $("reset").onclick = () => this.#choose(this.pick);
     $("step").onclick = () => this.#run(async (show) => show(await ask("step")), false);
-    $("episode").onclick = () => this.#run((show) => this.#until({ episodes: 1 }, show));
+    $("episode").onclick = () => this.#run((show) => this.#until({ to_episodes_end: true }, show));
     $("finish").onclick = () => this.#run((show) => this.#until({}, show));
     $("play").onclick = () => (this.isRunning ? this.pause() : this.#run((show) => this.#play(show)));
     $("looks").onchange = $("tables").onchange = () => guard(async () => this.show(await ask("look", { looks: this.looks })));
@@ -55,8 +61,13 @@ export class Player {
   }
 
   stop() {
-    this.#turn += 1;
+    this.#stoppedAt = ++this.#turn;
     this.#setRunning(false);
+  }
+
+  // Another world is coming. A learner that comes with it is run to its end.
+  turnTo(pick) {
+    [this.pick, this.#behind] = [pick, pick ? TO_THE_END : 0];
   }
 
   // The last slice may have gone on unseen, and its verdict may be old.
@@ -64,17 +75,22 @@ export class Player {
     this.#run(async (show) => show(await this.#ask("look", { looks: this.looks })), false);
   }
 
-  // For a world that Python has just read. The learner is brought to where it stood, or with `toEnd` to its end.
-  async restart(ask, toEnd) {
-    this.stop();
+  // For a text that Python has just read. The learner is brought to where it stood, unless there is a new command.
+  async restart(ask) {
     const start = (pick) => ask("show", { pick, looks: this.looks, keeps_up: true });
-    const [turn, fallBack] = [this.#turn, (error) => {
+    let frame = await start(this.pick).catch((error) => {
       if (!(error instanceof Refusal && this.pick)) throw error;
-      this.#guard(() => Promise.reject(error));
+      toast(error.message);
       return start(null);
-    }];
-    const frame = await start(this.pick).catch(fallBack);
-    if (turn === this.#turn) this.#catchUp(toEnd && frame.pick ? { ...frame, behind: -1 } : frame);
+    });
+    const behind = (this.#behind = frame.pick ? this.#behind || frame.behind : 0);
+    if (behind && this.#turn === this.#stoppedAt) frame = await ask("play", aimAt(behind));
+    this.show(frame);
+    if (frame.arrived) this.#behind = 0;
+    else if (behind && this.#turn === this.#stoppedAt) {
+      this.#run(async (show) => (await this.#until({ steps: frame.left }, show)) && (this.#behind = 0));
+      this.#behind = behind;
+    }
   }
 
   // `choose` picks one of the agent's actions, once it is known where the agent stands.
@@ -92,28 +108,27 @@ export class Player {
   #choose(pick, keepsUp = false) {
     this.#run(async (show) => {
       const frame = await this.#ask("show", { pick, looks: this.looks, keeps_up: keepsUp });
-      if (frame.behind) this.#catchUp(frame);
+      if (frame.behind) await this.#until(aimAt(frame.behind), show);
       else show(frame);
-    }, false);
-  }
-
-  #catchUp(frame) {
-    if (frame.behind) this.#run((show) => this.#until(frame.behind > 0 ? { steps: frame.behind } : {}, show));
-    else this.show(frame);
+    }, keepsUp);
   }
 
   // A job's `show` says whether the job may go on.
   async #run(job, isLong = true) {
     const turn = ++this.#turn;
+    this.#behind = 0;
     this.#setRunning(isLong);
     await this.#guard(() => job((frame) => (this.show(frame), turn === this.#turn)));
     if (turn === this.#turn) this.#setRunning(false);
   }
 
-  async #until({ steps, episodes }, show) {
-    let frame;
-    do frame = await this.#ask("play", { steps: frame?.left ?? steps, episodes });
-    while (show(frame) && !frame.arrived);
+  // Says whether it got there.
+  async #until(aim, show) {
+    for (let frame; !frame?.arrived; ) {
+      frame = await this.#ask("play", { ...aim, steps: frame?.left ?? aim.steps });
+      if (!show(frame)) return false;
+    }
+    return true;
   }
 
   async #play(show) {

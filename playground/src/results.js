@@ -39,7 +39,7 @@ function showVerdict({ grade, lines: [first, ...rest] }) {
 
 // The newest comes first, and largest.
 function showUpdates({ updates = [], note = "", learner }) {
-  const items = updates.map(([step, sum]) => element("li", {}, element("span", {}, step), element("b", {}, sum)));
+  const items = updates.map(([step, sum]) => element("li", {}, element("span", {}, step), element("b", { style: `--length: ${sum.length}` }, sum)));
   $("updates").replaceChildren(...items.reverse());
   $("updates").classList.toggle("past", Boolean(note));
   $("note").textContent = note;

@@ -22,7 +22,6 @@ export class Workbench {
   #version = 0;
   #known = {};
   #checking = null;
-  #toEnd = false;
   #rewrites = Promise.resolve();
   #slides = new Map();
 
@@ -40,7 +39,7 @@ export class Workbench {
 
   // `colours`, `checked` and `frame` are there if they were worked out by the build.
   open({ page: { name, text, files, pick = null }, colours, checked, frame, resume }) {
-    [this.#name, this.#files, this.#toEnd] = [name, files, Boolean(pick)];
+    [this.#name, this.#files] = [name, files];
     this.#world += 1;
     this.player.stop();
     this.editor.open(text);
@@ -55,7 +54,7 @@ export class Workbench {
     if (checked) this.#showChecked(checked, true);
     else showSliders([]);
     if (frame) this.player.show(frame);
-    this.player.pick = pick;
+    this.player.turnTo(pick);
     this.#refresh();
   }
 
@@ -178,16 +177,11 @@ export class Workbench {
     const [colouring, checking] = [ask("colours", { page }), ask("check", { page, is_new: isNew })];
     colouring.then((colours) => isCurrent() && this.editor.colour(colours), () => {});
     const checked = await checking;
-    if (!drafts.isAtRisk() && this.#isStuck) banner();
+    if (!$("banner-action").hidden) banner(); // it was about work that did not end
     this.#showChecked(checked, isCurrent());
     if (!checked.sliders) return;
-    await this.player.restart(ask, this.#toEnd);
-    this.#toEnd = false;
+    await this.player.restart(ask);
     document.body.classList.remove("blank");
-  }
-
-  get #isStuck() {
-    return !$("banner-action").hidden;
   }
 
   #showChecked({ problems, sliders, learners, walls }, isCurrent) {

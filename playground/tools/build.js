@@ -20,7 +20,7 @@ const filesIn = (folder) =>
     .filter((path) => statSync(path).isFile())
     .sort();
 
-// Runs the gallery in the page's own Python, and packs what that used.
+// Runs a visit in the page's own Python, and packs what that used.
 async function packPython() {
   const pyodide = await loadPyodide();
   for (const wheel of wheels(CACHE)) {
@@ -30,8 +30,10 @@ async function packPython() {
   pyodide.mountNodeFS("/out", resolve(STAGED));
   pyodide.runPython("import sys; sys.dont_write_bytecode = True; sys.path.append('/tools')");
   pyodide.pyimport("slim").networkx();
-  pyodide.pyimport("rehearse").gallery(layOutWith(await instance()));
+  const rehearsal = pyodide.pyimport("rehearse").Rehearsal(layOutWith(await instance()));
+  rehearsal.usual_visit();
   pyodide.pyimport("pack").everything();
+  rehearsal.write_gallery();
 }
 
 async function bundle() {

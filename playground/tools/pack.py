@@ -20,8 +20,7 @@ _NEVER = re.compile(
     r"|^pygments/(lexers|styles|formatters)/|^qldsl/cli/"
 )
 _DATA = re.compile(r"^qldsl/(grammars|worlds)/|^lark/grammars/.*\.lark$")
-_SELDOM = "numpy.random"
-_AT_ONCE = re.compile(r"^qldsl\.learn\.|^encodings\.(cp437|utf_8_sig|ascii|latin_1)$")
+_AT_ONCE = re.compile(r"^qldsl\.(compiler|learn|search|solve|render\.picture)\.|^encodings\.(cp437|utf_8_sig|ascii|latin_1)$")
 
 
 def everything() -> None:
@@ -35,7 +34,7 @@ def everything() -> None:
         name = path.partition(".")[0].removesuffix("/__init__").replace("/", ".")
         if path.endswith(".py"):
             path, data = f"{path}c", _compiled(path, data)
-        if name.startswith(_SELDOM) or (name not in sys.modules and not _AT_ONCE.search(name)):
+        if name not in sys.modules and not _AT_ONCE.search(name):
             later[name] = "more-" + ("standard" if is_standard else name.partition(".")[0])
             archives[later[name]][path] = data
         else:

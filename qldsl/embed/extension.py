@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
-from qldsl.embed import figure, markdown, results, running, sites
+from qldsl.embed import figure, links, markdown, results, running, sites
 from qldsl.embed.fence import Fence
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.source.files import Files
@@ -32,10 +33,17 @@ class Worlds(Extension):
     """With `report`, a host takes over the diagnostics and the stylesheet."""
 
     def __init__(
-        self, roots: Sequence[str] = (), budget: float = 1, answers: bool = True, *, report: Report | None = None
+        self,
+        roots: Sequence[str] = (),
+        budget: float = 1,
+        answers: bool = True,
+        playground: str | None = "",
+        *,
+        report: Report | None = None,
     ) -> None:
         super().__init__()
         self.roots, self.budget, self.answers, self.report = roots, budget, answers, report
+        self.playground = playground or ""
 
     def extendMarkdown(self, md: Markdown) -> None:
         drawn: dict[str, str] = {}
@@ -46,13 +54,13 @@ class Worlds(Extension):
 
 def makeExtension(**config: Any) -> Worlds:
     unknown, roots, budget = (
-        config.keys() - {"roots", "budget", "answers"},
+        config.keys() - {"roots", "budget", "answers", "playground"},
         config.get("roots", []),
         config.get("budget", 1),
     )
     if unknown:
         raise SystemExit(
-            f"qldsl: there is no setting `{min(unknown)}`; the settings are `roots`, `budget` and `answers`"
+            f"qldsl: there is no setting `{min(unknown)}`; the settings are `roots`, `budget`, `answers` and `playground`"
         )
     if not isinstance(roots, list | tuple) or not all(isinstance(root, str | Path) for root in roots):
         raise SystemExit(f"qldsl: `roots` must be a list of folders, such as [{str(roots)!r}]")
@@ -60,7 +68,9 @@ def makeExtension(**config: Any) -> Worlds:
         raise SystemExit(f"qldsl: `budget` must be a number above 0, not {budget!r}")
     if not isinstance(answers := config.get("answers", True), bool):
         raise SystemExit(f"qldsl: `answers` is true or false, not {answers!r}")
-    return Worlds(roots, budget, answers)
+    if fault := links.address_fault(config.get("playground")):
+        raise SystemExit(f"qldsl: `playground` {fault}")
+    return Worlds(roots, budget, answers, config.get("playground"))
 
 
 class _TakeFences(Preprocessor):
@@ -88,8 +98,9 @@ class _TakeFences(Preprocessor):
     def _draw(self, site: sites.Site, fences: list[Fence]) -> list[str]:
         settings, originals = self._settings, markdown.Originals(site.page)
         files = Files([site.home, site.docs, *(site.home / root for root in settings.roots)])
+        present = partial(figure.whole, playground=links.from_page(settings.playground, site.address))
         outcomes = [
-            running.run(originals.of(fence), files, settings.budget, figure.whole, answers=settings.answers)
+            running.run(originals.of(fence), files, settings.budget, present, answers=settings.answers)
             for fence in fences
         ]
         diagnostics = [each for outcome in outcomes for each in outcome.diagnostics]

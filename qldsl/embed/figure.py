@@ -1,11 +1,13 @@
 """A fence as a fragment of HTML. It has no ids and no scripts, so any number of them can share a page."""
 
 from functools import cache
+from html import escape
 from pathlib import Path
 
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 
+from qldsl.embed import links
 from qldsl.embed.lexer import WorldLexer
 from qldsl.embed.ready import Parts, Ready
 from qldsl.render.page.html import paragraph, preformatted, safe, section_html
@@ -20,12 +22,17 @@ def stylesheet() -> str:
     return STYLESHEET.read_text(encoding="utf-8")
 
 
-def whole(ready: Ready) -> list[str]:
-    """The caption, the source and the result, for a tool that has no way of its own to show code."""
+def whole(ready: Ready, playground: str = "") -> list[str]:
+    """The caption, the source, a link and the result, for a tool that has no way of its own to show code."""
     title, source = ready.options.get("title"), ready.source
     caption = f'<p class="qldsl-title"><code>{safe(title)}</code></p>' if title else ""
     code = _highlighted(source, ready) if source else ""
-    return [f'<div class="qldsl-world">{caption}{code}{of_parts(ready.parts())}</div>']
+    return [f'<div class="qldsl-world">{caption}{code}{link(links.to(playground, ready))}{of_parts(ready.parts())}</div>']
+
+
+def link(address: str) -> str:
+    anchor = f'<a href="{escape(address)}">{links.LABEL}</a>'
+    return f'<p class="qldsl-play" data-search-exclude="true">{anchor}</p>' if address else ""
 
 
 def of_parts(parts: Parts) -> str:

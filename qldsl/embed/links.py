@@ -46,7 +46,8 @@ def address_fault(address: Any) -> str:
 
 def from_page(address: str, page: str) -> str:
     """A relative address is from the site's root, and so is `page`."""
-    return address if not address or address.startswith("/") or is_whole(address) else "../" * page.count("/") + address
+    is_relative = address and not address.startswith("/") and not is_whole(address)
+    return "../" * page.removeprefix("./").lstrip("/").count("/") + address if is_relative else address
 
 
 def is_whole(address: str) -> bool:
@@ -56,6 +57,10 @@ def is_whole(address: str) -> bool:
 def fragment(page: Mapping[str, Any]) -> str:
     packed = zlib.compress(json.dumps(page, separators=(",", ":")).encode(), 9)
     return "#world=" + urlsafe_b64encode(packed).decode().rstrip("=")
+
+
+def to(playground: str, ready: Ready) -> str:
+    return playground + own if playground and (own := of_fence(ready)) else ""
 
 
 def of_fence(ready: Ready) -> str:

@@ -12,7 +12,7 @@ from mkdocs.structure.files import File
 from mkdocs.structure.files import Files as SiteFiles
 from mkdocs.structure.pages import Page
 
-from qldsl.embed import figure, markdown
+from qldsl.embed import figure, links, markdown
 from qldsl.embed.extension import Worlds
 from qldsl.source.diagnostics import Diagnostic
 from qldsl.source.files import Files
@@ -20,13 +20,14 @@ from qldsl.support.words import counted
 
 _log = get_plugin_logger("qldsl")
 _STYLESHEET = "assets/qldsl.css"
-_PICTURE = re.compile(r'<div class="qldsl-picture".*?</div>', re.DOTALL)
+_PICTURE = re.compile(r'<div class="qldsl-picture".*?</div>|<p class="qldsl-play".*?</p>', re.DOTALL)
 
 
 class WorldsConfig(Config):
     roots = config_options.ListOfItems(config_options.Dir(exists=True), default=[])
     budget = config_options.Type((int, float), default=1)
     answers = config_options.Type(bool, default=True)
+    playground = config_options.Type(str, default="")
 
 
 class WorldsPlugin(BasePlugin[WorldsConfig]):
@@ -40,6 +41,8 @@ class WorldsPlugin(BasePlugin[WorldsConfig]):
     def on_config(self, config: MkDocsConfig) -> None:
         if not self.config.budget > 0:
             raise PluginError(f"qldsl: `budget` must be above 0, not {self.config.budget}")
+        if fault := links.address_fault(self.config.playground):
+            raise PluginError(f"qldsl: `playground` {fault}")
         self._errors, self._read = 0, set[Path]()
         config.markdown_extensions.append(Worlds(**self.config, report=self._report))
         config.extra_css.insert(0, _STYLESHEET)

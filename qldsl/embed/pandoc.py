@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from qldsl.embed import documents, figure, markdown, printed, running
+from qldsl.embed import documents, figure, links, markdown, printed, running
 from qldsl.embed.fence import ALIAS, LANGUAGE, Fence, HostPage
 from qldsl.embed.ready import Ready
 from qldsl.source.diagnostics import Diagnostic, Source, WorldError
@@ -32,7 +32,10 @@ def main() -> None:
         budget = float(os.environ.get("QLDSL_BUDGET", 1))
     except (ValueError, KeyError, TypeError):
         sys.exit("qldsl-pandoc is run by `pandoc --filter qldsl-pandoc`; QLDSL_BUDGET, if set, is a number")
-    conversion = _Conversion("".join(sys.argv[1:2]), budget, _has_answers(meta))
+    if fault := links.address_fault(playground := _setting(meta, "playground")):
+        sys.exit(f"qldsl: `playground` {fault}")
+    answers = not re.search(r"(?i)\b(false|no)\b", _setting(meta, "answers"))
+    conversion = _Conversion("".join(sys.argv[1:2]), budget, answers, playground)
     try:
         document["blocks"] = conversion.walk(blocks)
     except OSError as error:
@@ -48,10 +51,20 @@ def main() -> None:
     json.dump(document, sys.stdout)
 
 
-def _has_answers(meta: Node) -> bool:
+def _setting(meta: Node, name: str) -> str:
     own = meta.get("qldsl", {}).get("c")
-    value = meta.get("answers") or (own.get("answers", {}) if isinstance(own, dict) else {})
-    return not re.search(r"(?i)\b(false|no)\b", json.dumps(value))
+    return _words(meta.get(name) or (own.get(name, "") if isinstance(own, dict) else ""))
+
+
+def _words(node: Any) -> str:
+    match node:
+        case {"t": "Link", "c": [_, _, [address, _]]}:
+            return address
+        case dict():
+            return _words(node.get("c", " "))
+        case list():
+            return " ".join(map(_words, node))
+    return str(node)
 
 
 def _page() -> HostPage:
@@ -63,8 +76,8 @@ def _page() -> HostPage:
 
 
 class _Conversion:
-    def __init__(self, format: str, budget: float, answers: bool) -> None:
-        self.format, self.budget, self.answers = format, budget, answers
+    def __init__(self, format: str, budget: float, answers: bool, playground: str) -> None:
+        self.format, self.budget, self.answers, self.playground = format, budget, answers, playground
         self.diagnostics: list[Diagnostic] = []
         self.count = 0
         # Not from the metadata, which the page itself could set.
@@ -110,7 +123,7 @@ class _Conversion:
 
     def _presented(self, ready: Ready) -> Iterator[Node]:
         if _HTML.match(self.format):
-            yield _raw("html", f"<style>{figure.stylesheet()}</style>" + "".join(figure.whole(ready)))
+            yield _raw("html", f"<style>{figure.stylesheet()}</style>" + "".join(figure.whole(ready, self.playground)))
             return
         if title := ready.options.get("title"):
             yield {"t": "Para", "c": [{"t": "Code", "c": [_PLAIN, title]}]}

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ class Site(NamedTuple):
     home: Path
     """The folder of its config."""
     docs: Path
+    address: str = ""
+    """The page's, from the site's root."""
     log: logging.Logger = logging.getLogger("qldsl")
     depend: Callable[[], str] = str
     """Keeps the page from being cached, if what it returns goes into the page."""
@@ -46,7 +48,7 @@ def _mkdocs(links: Any) -> Site:
     path = documents.short(file.abs_src_path or docs / file.src_uri)
     page = HostPage(Source(file.content_string, str(path)), path.parent)
     home = Path(links.config.config_file_path or "").parent
-    return Site(page, home, docs, logging.getLogger("mkdocs.qldsl"))  # which `--strict` listens to
+    return Site(page, home, docs, file.url, logging.getLogger("mkdocs.qldsl"))  # which `--strict` listens to
 
 
 def _zensical(context: Any, text: str) -> Site:
@@ -57,7 +59,8 @@ def _zensical(context: Any, text: str) -> Site:
         page = documents.as_document(documents.read_bytes(path, Files()), path)
     except WorldError:  # a page that was generated
         page = HostPage(Source(text, str(path)), path.parent)
-    return Site(page, home, docs, depend=lambda: _keep_out_of(home / ".cache"), before_failing=_end_plainly)
+    depend = partial(_keep_out_of, home / ".cache")
+    return Site(page, home, docs, context.page.url, depend=depend, before_failing=_end_plainly)
 
 
 def _end_plainly(error: Exception) -> None:

@@ -14,7 +14,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from qldsl import __version__
-from qldsl.embed import documents, figure, markdown, rest, running, sphinx_output
+from qldsl.embed import documents, figure, links, markdown, rest, running, sphinx_output
 from qldsl.embed.fence import LANGUAGE, Fence, HostPage
 from qldsl.embed.ready import Ready
 from qldsl.source.diagnostics import Diagnostic, Source, WorldError
@@ -27,6 +27,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("qldsl_roots", [], "env", types=[list, tuple])
     app.add_config_value("qldsl_budget", 1.0, "env", types=[int, float])
     app.add_config_value("qldsl_answers", True, "env", types=[bool])
+    app.add_config_value("qldsl_playground", "", "env", types=[str])
     app.add_directive(LANGUAGE, WorldDirective)
     app.add_css_file(figure.STYLESHEET.name)
     app.connect("config-inited", _configure)
@@ -46,6 +47,8 @@ def _configure(app: Sphinx, config: Config) -> None:
         raise ConfigError(f"`qldsl_budget` must be a number above 0, not {config.qldsl_budget!r}")
     if isinstance(config.qldsl_roots, str):  # each of its letters would be a folder, and `/` among them
         raise ConfigError(f"`qldsl_roots` must be a list, such as [{config.qldsl_roots!r}]")
+    if fault := links.address_fault(config.qldsl_playground):
+        raise ConfigError(f"`qldsl_playground` {fault}")
     config.qldsl_roots = [str(Path(app.confdir, root)) for root in config.qldsl_roots]
     config.html_static_path = [str(figure.STYLESHEET.parent), *config.html_static_path]
     if not config.qldsl_answers:  # the pages' sources would give them away
@@ -96,7 +99,7 @@ class WorldDirective(SphinxDirective):
             self.env.note_dependency(str(path))
         if outcome.diagnostics:
             _faults(self.env).setdefault(self.env.docname, []).extend(outcome.diagnostics)
-        return [_as_nodes(outcome.ready, outcome.shown)] if outcome.ready else []
+        return [_as_nodes(outcome.ready, outcome.shown, config.qldsl_playground)] if outcome.ready else []
 
     def _fence(self) -> Fence:
         name, line = self.get_source_info()
@@ -118,7 +121,7 @@ class WorldDirective(SphinxDirective):
         return known[name]
 
 
-def _as_nodes(ready: Ready, forms: list[str]) -> nodes.container:
+def _as_nodes(ready: Ready, forms: list[str], playground: str) -> nodes.container:
     box = nodes.container(classes=["qldsl-world"])
     if title := ready.options.get("title"):
         box += nodes.paragraph("", "", nodes.literal(title, title), classes=["qldsl-title"])
@@ -126,6 +129,8 @@ def _as_nodes(ready: Ready, forms: list[str]) -> nodes.container:
         first = ready.options.get("linenums")
         marks = {"hl_lines": ready.marked_lines, "linenostart": 1 if first is None else first}
         box += nodes.literal_block(source, source, language=LANGUAGE, linenos=first is not None, highlight_args=marks)
+    if address := links.to(playground, ready):
+        box += sphinx_output.WorldLink(address=address)
     if any(forms):
         box += sphinx_output.WorldResult(forms=forms)
     return box

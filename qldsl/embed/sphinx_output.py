@@ -10,7 +10,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from qldsl.embed import figure, printed
+from qldsl.embed import figure, links, printed
 from qldsl.embed.ready import Ready
 
 _PAGE = re.compile(r'(<item id="[^"]*" href="([^"]*)" media-type="application/xhtml\+xml") />')
@@ -18,6 +18,10 @@ _PAGE = re.compile(r'(<item id="[^"]*" href="([^"]*)" media-type="application/xh
 
 class WorldResult(nodes.General, nodes.Element):
     """It holds every form, since one reading of a page serves every builder."""
+
+
+class WorldLink(nodes.General, nodes.Element):
+    """To the playground. A relative address depends on where the builder puts the page."""
 
 
 def forms(ready: Ready) -> list[str]:
@@ -31,9 +35,21 @@ class ForEachBuilder(SphinxPostTransform):
     def run(self, **options: Any) -> None:
         for node in list(self.document.findall(WorldResult)):
             node.replace_self(self._nodes(*node["forms"]))
+        for link in list(self.document.findall(WorldLink)):
+            link.replace_self(self._link(link["address"]))
+
+    def _link(self, address: str) -> list[nodes.Node]:
+        """Only pages that are read on a screen get one; and an e-book, which is on no site, needs a whole address."""
+        format, _, name = vars(self.env)["qldsl_builder"]
+        if format != "html" or (name == "epub" and not links.is_whole(address)):
+            return []
+        page = self.env.docname
+        page = {"singlehtml": "", "dirhtml": re.sub("(^|(?<=/))index/$", "", f"{page}/")}.get(name, page)
+        html = figure.link(links.from_page(address, page))
+        return [nodes.raw("", html, format="html", classes=["no-search"])]
 
     def _nodes(self, html: str, whole_text: str, svg: str, tables: str, text: str) -> list[nodes.Node]:
-        format, folder = vars(self.env)["qldsl_builder"]
+        format, folder, _ = vars(self.env)["qldsl_builder"]
         if format == "html":
             return [nodes.raw("", html, format="html", classes=["no-search"])]
         if format != "latex":
@@ -48,7 +64,7 @@ def _verbatim(text: str) -> list[nodes.Node]:
 
 def prepare(app: Sphinx) -> None:
     builder: Any = app.builder
-    vars(app.env)["qldsl_builder"] = builder.format, Path(app.outdir)
+    vars(app.env)["qldsl_builder"] = builder.format, Path(app.outdir), builder.name
     if builder.format == "latex":
         builder.context["preamble"] = printed.declarations() + builder.context["preamble"]
     if builder.name == "epub":

@@ -56,7 +56,7 @@ class Frames:
             verdict = _verdict(lesson, result, report if is_final else None) if with_verdict or is_final else None
         bare = replace(report, sections=(), style=Style(caption=False))
         done, total, _ = engine.progress
-        counts = {"episode": engine.episodes_done, "step": steered.steps if steered else 0, "update": lesson.updates}
+        counts = {"episode": engine.episodes_done, "step": lesson.steps if steered else 0, "update": lesson.updates}
         shown_table = report.table if is_final else cut(report.model, result.table)
         return {
             **self._heading(model),
@@ -112,7 +112,9 @@ def _agent(model: Model, state: int) -> Json:
 
 
 def _paths(report: Report) -> list[str]:
-    return [printable(line) for line in text.section(replace(report, paths=report.paths[:1]), "path")[1:]]
+    """Less any advice about options."""
+    lines = text.section(replace(report, paths=report.paths[:1]), "path")[1:]
+    return [printable(line) for line in lines if "`--" not in line]
 
 
 def _verdict(lesson: Lesson, result: Learned, final: Report | None) -> Json:
@@ -122,9 +124,11 @@ def _verdict(lesson: Lesson, result: Learned, final: Report | None) -> Json:
     verdict = result.verdict._replace(updates=lesson.updates)
     first, *rest = text.verdict(verdict if final else verdict._replace(causes=[], off=""))
     first = first.removeprefix("Verdict: ")
-    lines = [first[0].upper() + first[1:], *rest, *(_paths(final) if final and not result.predicts else [])]
-    grade = "good" if verdict.close else "poor" if final else "open"
-    return {"grade": grade, "lines": [printable(line.strip()) for line in lines]}
+    grade, _, error = first.partition("; ")
+    grade = re.sub(r" \(.*\)", " yet", grade) if verdict.loss is None and not final else grade
+    rest = [error + ("; " + rest.pop(0).strip() if verdict.wrong else ""), *rest] if error else rest
+    lines = [grade[0].upper() + grade[1:], *rest, *(_paths(final) if final and not result.predicts else [])]
+    return {"grade": "good" if verdict.close else "poor" if final else "open", "lines": [printable(line.strip()) for line in lines]}
 
 
 def _arithmetic(trace: Trace) -> list[tuple[str, str]]:

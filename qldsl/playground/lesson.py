@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 
 import numpy as np
 
@@ -47,6 +48,10 @@ class Lesson:
     def updates(self) -> int:
         return self.run.engine.updates - self._hidden
 
+    @property
+    def steps(self) -> int:
+        return self.steered.steps if self.steered else self.run.engine.clock
+
     def step(self) -> None:
         """One update, or a step that makes none."""
         if self._hidden:
@@ -54,28 +59,27 @@ class Lesson:
             return
         before = self.run.engine.updates
         self.play(1)
-        self._hidden = max(self.run.engine.updates - before - 1, 0) if self.steered else 0
+        self._hidden = max(min(self.run.engine.updates - before, len(self._rows)) - 1, 0)
 
-    def play(self, steps: float, episodes: float = np.inf, seconds: float = np.inf) -> None:
-        """Until so many more of either, or for about so long. Where it pauses changes nothing."""
+    def play(self, steps: float = inf, seconds: float = inf, to_episodes_end: bool = False) -> bool:
+        """Says whether it got there within about so many seconds. Where it pauses changes nothing."""
         engine, deadline, size = self.run.engine, time.monotonic() + seconds, 1.0
-        last_clock, last_episode = engine.clock + steps * self._stride, engine.episodes_done + episodes
+        last_step, episodes = self.steps + steps, self._episodes
         self._hidden = 0
-        while not engine.finished and engine.clock < last_clock and engine.episodes_done < last_episode:
-            if max(engine.updates, engine.clock if self.steered else 0) > MOST_UPDATES:
+        while not (engine.finished or self.steps >= last_step or (to_episodes_end and self._episodes > episodes)):
+            if (began := time.monotonic()) > deadline:
+                return False
+            if engine.clock > MOST_UPDATES and self.steered:
                 raise OverBudget
-            began, before = time.monotonic(), engine.updates
+            before = engine.updates
             if self.steered:
-                left = (last_clock - engine.clock) / self._stride
-                # The last step is taken alone, so that it is known where it led.
-                count = int(max(min(size, left - 1, 1 + engine.clock / self._stride / 8), 1))
-                self.steered.go(count, int(min(last_episode - engine.episodes_done, count + 1)))
+                # The last step goes alone, to show where it led; and early slices are short, for the curve's sake.
+                self.steered.go(int(max(min(size, last_step - self.steps - 1, self.steps / 8), 1)))
             else:
                 engine.advance(engine.clock + 1)
             self._take_log(before)
-            if (now := time.monotonic()) > deadline:
-                break
-            size = size * 2 if now - began < 0.02 else max(size / 2, 1)
+            size = size * 2 if time.monotonic() - began < 0.02 and not to_episodes_end else max(size / 2, 1)
+        return True
 
     def walk(self, action: str) -> None:
         assert self.steered
@@ -113,8 +117,10 @@ class Lesson:
             q[:] = whole
 
     @property
-    def _stride(self) -> int:
-        return self.steered.stride if self.steered else 1
+    def _episodes(self) -> int:
+        """Or sweeps."""
+        sweep = len(self.run.stage.itinerary)
+        return self.steps // sweep if sweep else self.run.engine.episodes_done
 
     def _recent(self, rows: Floats) -> Floats:
         """With traces, a step's first update explains its others."""
@@ -129,4 +135,5 @@ class Lesson:
         if self.steered:
             log, self.steered.log = self.steered.log, []
             kept = self._recent(self._rows) if self._model is engine.model else _NO_ROWS
-            self._rows, self._model = np.concatenate([kept, *(rows for _, rows in log)]), engine.model
+            self._rows = np.concatenate([kept, *(rows for model, rows in log if model is engine.model)])
+            self._model = engine.model

@@ -138,29 +138,27 @@ class Session:
         self._lesson = Lesson(self._world, self._pick.of(self._world)) if self._pick else None
         frame = self.look(looks)
         if keeps_up and earlier and self._lesson and not earlier.was_walked:
-            frame["behind"] = -1 if earlier.finished else earlier.steered.steps if earlier.steered else 0
+            frame["behind"] = -1 if earlier.finished else earlier.steps
         return frame
 
     @_request
     def look(self, looks: dict[str, bool]) -> Json:
         self._looks, self._frames = looks, Frames(self._world, **looks)
-        return self._frame(is_whole=True)
+        return self._frame()
 
     @_request
     def step(self) -> Json:
         self._begun().step()
-        return self._frame(is_whole=True)
+        return self._frame()
 
     @_request
-    def play(self, steps: int | None = None, episodes: int | None = None, with_verdict: bool | None = None) -> Json:
-        """One slice. `left` is what remains of the steps; `arrived` says that the steps or episodes are done."""
+    def play(self, steps: int | None = None, to_episodes_end: bool = False, with_verdict: bool | None = None) -> Json:
+        """One slice, after which it has `arrived`, or so many steps are `left`. With no aim, it goes to the end."""
         lesson = self._begun()
-        engine, steered = lesson.run.engine, lesson.steered
-        first_step, first_episode = steered.steps if steered else 0, engine.episodes_done
-        lesson.play(steps or math.inf, episodes or math.inf, _SLICE_SECONDS)
-        left = steps and (steps - steered.steps + first_step if steered else 0)
-        arrived = lesson.finished or left == 0 or engine.episodes_done - first_episode == episodes
-        return self._frame(is_whole=arrived if with_verdict is None else with_verdict) | {"left": left, "arrived": arrived}
+        first = lesson.steps
+        arrived = lesson.play(steps or math.inf, _SLICE_SECONDS, to_episodes_end)
+        frame = self._frame(arrived if with_verdict is None else with_verdict)
+        return frame | {"arrived": arrived, "left": steps and steps + first - lesson.steps}
 
     @_request
     def walk(self, action: str | None = None) -> Json:
@@ -171,7 +169,7 @@ class Session:
         lesson = self._begun()
         if action is not None:
             lesson.walk(action)
-        return self._frame(is_whole=True)
+        return self._frame()
 
     @_request
     def download(self, format: str) -> str:
@@ -209,12 +207,12 @@ class Session:
             self._lesson = Lesson(self._world, self._pick.of(self._world))
         return self._lesson
 
-    def _frame(self, is_whole: bool) -> Json:
+    def _frame(self, with_verdict: bool = True) -> Json:
         assert self._frames
         if not (self._lesson and self._pick):
             return self._frames.exact() | {"pick": None, "command": self._command()}
         about = {"pick": self._pick._asdict(), "learner": learners.described(self._lesson.run.learner)}
-        return self._frames.of(self._lesson, is_whole) | about | {"command": self._command()}
+        return self._frames.of(self._lesson, with_verdict) | about | {"command": self._command()}
 
     def _command(self) -> str:
         name = self._page.get("name", "")

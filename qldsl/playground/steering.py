@@ -28,34 +28,31 @@ class Steered(Training):
     def is_waiting(self) -> bool:
         return self._held is not None
 
-    def go(self, steps: int, episodes: int) -> None:
-        """By its own choice, for at most so many of either."""
+    def go(self, steps: int) -> None:
+        """By its own choice."""
         if self._held:
             self._force([self._held[0]], self._held[1])
             return
         self.change_if_due()
-        if self.finished:
-            return
         model, tally = self.model, self.tally.copy()
-        steps = min(steps, self._step_budget - self.steps) if self._step_budget else steps
-        self._train(steps, min(episodes, self._episode_budget - self.episodes_done) if self._episode_budget else episodes)
-        landings = model.next_state[self.tally > tally]
+        self.advance(self.clock + steps * self.stride)
         if self._cursor[loop.LENGTH]:
             self.landing = self.state
         else:  # between episodes, or in a sweep
-            self.landing = int(landings[model.ends[landings].argmax()]) if steps == 1 or episodes == 1 else None
+            taken = np.flatnonzero(self.tally > tally) if self.model is model else []
+            self.landing = int(model.next_state[taken[0]]) if len(taken) == 1 else None
 
     def change_if_due(self) -> None:
         later = self.course.stages[self.stage_number + 1 :]
-        if later and later[0].steps <= self.steps and not self._held:
-            self._train(1, 1)
+        if later and later[0].steps <= self.steps and not self.finished:
+            self._change(later[0])
             self.landing = None
 
     def take(self, pair: int) -> None:
         """One of `state`'s, in place of its own choice. Chance still decides where it leads."""
         if self._held:
             self._force([self._held[0], pair], self._held[1])
-            if self.state != self.model.pair_state[pair]:  # the episode was cut
+            if self.finished or not self._cursor[loop.LENGTH]:  # the episode was cut
                 return
         luck = draw(self._seed + 1, self.steps)
         is_sure = len(outcomes := self.model.outcomes(pair)) == 1
@@ -71,6 +68,9 @@ class Steered(Training):
     def _force(self, pairs: list[int], outcome: int) -> None:
         """Takes the first, as a step of the episode in hand."""
         forced = unsigned(np.full(self._cursor[loop.LENGTH] + 1, outcome))
-        self._held = None
-        self._run(1, 1, self._plan._replace(itinerary=unsigned(np.array(pairs)), forced=forced))
-        self._cursor[loop.POSITION] = 0
+        usual, self._held = self._plan, None
+        self._plan = usual._replace(itinerary=unsigned(np.array(pairs)), forced=forced)
+        try:
+            self.advance(self.clock + self.stride)
+        finally:
+            self._plan, self._cursor[loop.POSITION] = usual, 0

@@ -1,9 +1,12 @@
 """The table beside the picture, shaded by its numbers."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats, Mask
+from qldsl.model.rows import Floats, Ints, Mask
 from qldsl.render.digits import writer
 from qldsl.render.page.html import paragraph, safe
 from qldsl.render.picture.palette import Scale
@@ -36,14 +39,23 @@ def _window(model: Model, focus: int, columns: int) -> range:
     return range(first, min(first + size, model.n_states))
 
 
-def _cells(numbers: Floats, entries: np.ndarray, best: Mask | None, changed: int | None) -> list[str]:
+def _cells(numbers: Floats, entries: Ints, best: Mask | None, changed: int | None) -> list[str]:
     shown = numbers[entries]
-    texts, shades = numerals(shown, writer(shown, 4), "?"), Scale.spanning(shown, np.zeros(1)).colours(shown)
+    texts, shades = numerals(shown, _writer(shown), "?"), Scale.spanning(shown, np.zeros(1)).colours(shown)
     cells = []
     for entry, text, shade in zip(entries.tolist(), texts, shades):
         kinds = "best " * bool(best is not None and best[entry]) + "changed" * (entry == changed)
         cells.append(f'<td class="{kinds}" style="--shade:{shade}">{text}</td>')
     return cells
+
+
+def _writer(numbers: Floats) -> Callable[[float], str]:
+    """Values that are only just spreading must not widen the columns."""
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    if len(sizes) and max(1e-3, 100 * sizes.min()) < sizes.max() < 1e9:
+        write = writer(numbers, 4, max(3 - math.floor(math.log10(sizes.max())), 0))
+        return lambda number: write(number) if number else "0"
+    return writer(numbers, 4)
 
 
 def _table(model: Model, heads: list[str], states: range, rows: list[list[str]], is_narrowed: bool) -> str:
