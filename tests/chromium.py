@@ -32,14 +32,21 @@ needs_chromium = pytest.mark.skipif(not CHROMIUM or os.name != "posix", reason="
 class Browser:
     """One tab. `events` holds all that it has reported since the page was opened."""
 
-    def __init__(self, process, folder):
-        self.process, self.folder = process, folder
-        self.numbers, self.unread, self.events, self.session = count(1), b"", [], {}
-        target = self.send("Target.createTarget", url="about:blank")
-        self.session = self.send("Target.attachToTarget", flatten=True, **target)
+    def __init__(self, process, folder, beside=None):
+        """A tab `beside` another borrows the pipe from it, until it is closed."""
+        self.process, self.folder, self.beside = process, folder, beside
+        self.numbers, self.unread = (beside.numbers, beside.unread) if beside else (count(1), b"")
+        self.events, self.session = [], {}
+        self.target = self.send("Target.createTarget", url="about:blank")
+        self.session = self.send("Target.attachToTarget", flatten=True, **self.target)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.send(f"{domain}.enable")
         self.send("Emulation.setFocusEmulationEnabled", enabled=True)
+
+    def close(self):
+        self.session = {}
+        self.send("Target.closeTarget", **self.target)
+        self.beside.unread = self.unread
 
     def receive(self):
         while b"\0" not in self.unread:
@@ -84,7 +91,9 @@ class Browser:
         if on:
             self.evaluate(f"document.querySelector('{on}').focus()")
         for kind in ("keyDown", "keyUp"):
-            self.send("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=KEYS[key], modifiers=modifiers)
+            self.send(
+                "Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=KEYS[key], modifiers=modifiers
+            )
 
     def box(self, element):
         return self.evaluate(f"{element}.getBoundingClientRect().toJSON()")

@@ -20,7 +20,9 @@ _NEVER = re.compile(
     r"|^pygments/(lexers|styles|formatters)/|^qldsl/cli/"
 )
 _DATA = re.compile(r"^qldsl/(grammars|worlds)/|^lark/grammars/.*\.lark$")
-_AT_ONCE = re.compile(r"^qldsl\.(compiler|learn|search|solve|render\.picture)\.|^encodings\.(cp437|utf_8_sig|ascii|latin_1)$")
+_AT_ONCE = re.compile(
+    r"^qldsl\.(compiler|learn|search|solve|render\.picture)\.|^encodings\.(cp437|utf_8_sig|ascii|latin_1)$"
+)
 
 
 def everything() -> None:

@@ -15,6 +15,9 @@ from qldsl.embed import figure, links, markdown, results, running, sites
 from qldsl.embed.fence import Fence
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.source.files import Files
+from qldsl.support.words import listed
+
+_SETTINGS = ("roots", "budget", "answers", "playground")
 
 
 class BuildFailed(WorldError, SystemExit):
@@ -54,14 +57,13 @@ class Worlds(Extension):
 
 def makeExtension(**config: Any) -> Worlds:
     unknown, roots, budget = (
-        config.keys() - {"roots", "budget", "answers", "playground"},
+        config.keys() - _SETTINGS,
         config.get("roots", []),
         config.get("budget", 1),
     )
     if unknown:
-        raise SystemExit(
-            f"qldsl: there is no setting `{min(unknown)}`; the settings are `roots`, `budget`, `answers` and `playground`"
-        )
+        known = listed([f"`{name}`" for name in _SETTINGS])
+        raise SystemExit(f"qldsl: there is no setting `{min(unknown)}`; the settings are {known}")
     if not isinstance(roots, list | tuple) or not all(isinstance(root, str | Path) for root in roots):
         raise SystemExit(f"qldsl: `roots` must be a list of folders, such as [{str(roots)!r}]")
     if not (isinstance(budget, int | float) and budget > 0):

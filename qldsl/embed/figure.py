@@ -27,7 +27,9 @@ def whole(ready: Ready, playground: str = "") -> list[str]:
     title, source = ready.options.get("title"), ready.source
     caption = f'<p class="qldsl-title"><code>{safe(title)}</code></p>' if title else ""
     code = _highlighted(source, ready) if source else ""
-    return [f'<div class="qldsl-world">{caption}{code}{link(links.to(playground, ready))}{of_parts(ready.parts())}</div>']
+    return [
+        f'<div class="qldsl-world">{caption}{code}{link(links.to(playground, ready))}{of_parts(ready.parts())}</div>'
+    ]
 
 
 def link(address: str) -> str:

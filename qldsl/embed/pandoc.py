@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from qldsl.embed import documents, figure, links, markdown, printed, running
+from qldsl.embed import documents, figure, links, markdown, printed, results, running
 from qldsl.embed.fence import ALIAS, LANGUAGE, Fence, HostPage
 from qldsl.embed.ready import Ready
 from qldsl.source.diagnostics import Diagnostic, Source, WorldError
@@ -67,6 +67,26 @@ def _words(node: Any) -> str:
     return str(node)
 
 
+def _without_results(nodes: list[Any]) -> list[Any]:
+    """Less the blocks that `qldsl render` wrote, which would show each result twice, and answers that are withheld."""
+    kept: list[Any] = []
+    begun = None
+    for node in nodes:
+        is_text = isinstance(node, dict) and node.get("t") in ("RawBlock", "Para", "Plain")
+        words = " ".join(_words(node).split()) if is_text else ""
+        if results.BEGIN.strip("<!-> ") in words and kept and _is_fence(kept[-1]):
+            begun = len(kept)
+        kept.append(node)
+        if begun is not None and results.END.strip("<!-> ") in words:
+            del kept[begun:]
+            begun = None
+    return kept
+
+
+def _is_fence(node: Any) -> bool:
+    return isinstance(node, dict) and node.get("t") == "CodeBlock" and bool(_NAMES & {*map(str.lower, node["c"][0][1])})
+
+
 def _page() -> HostPage:
     """Quarto says which file it is converting, and pandoc does not."""
     path = documents.short(Path(*(os.environ.get(f"QUARTO_DOCUMENT_{part}", "") for part in ("PATH", "FILE"))))
@@ -90,7 +110,7 @@ class _Conversion:
 
     def walk(self, node: Any) -> Any:
         match node:
-            case {"t": "CodeBlock", "c": [[_, classes, pairs], text]} if _NAMES & {*map(str.lower, classes)}:
+            case {"t": "CodeBlock", "c": [[_, classes, pairs], text]} if _is_fence(node):
                 options = [f"{name}={_quoted(value)}" for name, value in pairs] + ["answer"] * ("answer" in classes)
                 return {"t": "Div", "c": [[node["c"][0][0], [], []], self._blocks(" ".join(options), text)]}
             case {"t": "Para" | "Plain", "c": [{"t": "Code", "c": [_, text]}]} if _UNREAD.match(text):
@@ -102,7 +122,7 @@ class _Conversion:
             case dict():
                 return {key: self.walk(value) for key, value in node.items()}
             case list():
-                return list(map(self.walk, node))
+                return list(map(self.walk, _without_results(node)))
         return node
 
     def _fence(self, head: str, text: str) -> Fence:

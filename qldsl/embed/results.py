@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from qldsl.embed import markdown
 from qldsl.embed.fence import Fence, HostPage
 from qldsl.embed.ready import Ready
-from qldsl.source.diagnostics import Diagnostic
+from qldsl.source.diagnostics import Diagnostic, Source
 from qldsl.support.words import printable
 
 BEGIN, END = "<!-- qldsl render: begin -->", "<!-- qldsl render: end -->"
@@ -55,6 +55,14 @@ def slots(document: HostPage) -> tuple[list[Slot], list[Diagnostic]]:
             message = "this marker is not part of a whole result block right under a `world` fence"
             strays.append(stray.error(message, "delete the block with its markers, and run `qldsl render`"))
     return found, strays
+
+
+def without_blocks(document: HostPage) -> HostPage:
+    """For a build that draws its own results. Every other line keeps its number."""
+    lines = list(document.lines)
+    for slot in slots(document)[0]:
+        lines[slot.start : slot.end] = [slot.margin.rstrip()] * (slot.end - slot.start)
+    return HostPage(Source("\n".join(lines), document.source.name), document.folder)
 
 
 def _is_marker(token: Token, marker: str) -> bool:

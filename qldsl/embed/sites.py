@@ -60,7 +60,8 @@ def _zensical(context: Any, text: str) -> Site:
     except WorldError:  # a page that was generated
         page = HostPage(Source(text, str(path)), path.parent)
     depend = partial(_keep_out_of, home / ".cache")
-    return Site(page, home, docs, context.page.url, depend=depend, before_failing=_end_plainly)
+    # Zensical reads a link as from the page's file, and moves it to the page's address itself.
+    return Site(page, home, docs, context.page.path, depend=depend, before_failing=_end_plainly)
 
 
 def _end_plainly(error: Exception) -> None:

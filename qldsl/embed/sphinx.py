@@ -1,6 +1,7 @@
 """The Sphinx extension: `"qldsl"` in `extensions` gives a `world` directive, and under MyST the plain fence."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from qldsl import __version__
-from qldsl.embed import documents, figure, links, markdown, rest, running, sphinx_output
+from qldsl.embed import documents, figure, links, markdown, rest, results, running, sphinx_output
 from qldsl.embed.fence import LANGUAGE, Fence, HostPage
 from qldsl.embed.ready import Ready
 from qldsl.source.diagnostics import Diagnostic, Source, WorldError
@@ -31,10 +32,10 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive(LANGUAGE, WorldDirective)
     app.add_css_file(figure.STYLESHEET.name)
     app.connect("config-inited", _configure)
-    app.connect("source-read", lambda app, name, texts: _name_plainly(Path(app.env.doc2path(name)), texts))
-    app.connect("include-read", lambda app, path, name, texts: _name_plainly(path, texts))
-    app.connect("env-get-outdated", lambda app, env, *changes: list(_faults(env).keys() & env.found_docs))
-    app.connect("env-purge-doc", lambda app, env, name: _faults(env).pop(name, None))
+    app.connect("source-read", lambda app, name, texts: _prepare_page(Path(app.env.doc2path(name)), texts))
+    app.connect("include-read", lambda app, path, name, texts: _prepare_page(path, texts))
+    app.connect("env-get-outdated", _outdated)
+    app.connect("env-purge-doc", _purge)
     app.connect("env-merge-info", _merge)
     app.connect("env-updated", _report)
     app.connect("builder-inited", sphinx_output.prepare)
@@ -57,10 +58,11 @@ def _configure(app: Sphinx, config: Config) -> None:
         config.myst_fence_as_directive = {*config.myst_fence_as_directive, LANGUAGE}
 
 
-def _name_plainly(path: Path, texts: list[str]) -> None:
+def _prepare_page(path: Path, texts: list[str]) -> None:
     if path.suffix.lower() in documents.MARKDOWN and markdown.may_hold_worlds(texts[0]):
         with suppress(WorldError):  # too deep for us, and for MyST
-            texts[0] = markdown.with_plain_names(HostPage(Source(texts[0], str(path)), path.parent))
+            page = results.without_blocks(HostPage(Source(texts[0], str(path)), path.parent))
+            texts[0] = markdown.with_plain_names(page)
 
 
 def _faults(env: BuildEnvironment) -> dict[str, list[Diagnostic]]:
@@ -68,8 +70,24 @@ def _faults(env: BuildEnvironment) -> dict[str, list[Diagnostic]]:
     return vars(env).setdefault("qldsl_faults", {})
 
 
+def _without_latex(env: BuildEnvironment) -> set[str]:
+    """The pages whose worlds were run for another builder, which needs no LaTeX tables."""
+    return vars(env).setdefault("qldsl_without_latex", set())
+
+
+def _outdated(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
+    lacking = _without_latex(env) if sphinx_output.is_latex(env) else set()
+    return list((_faults(env).keys() | lacking) & env.found_docs)
+
+
+def _purge(app: Sphinx, env: BuildEnvironment, name: str) -> None:
+    _faults(env).pop(name, None)
+    _without_latex(env).discard(name)
+
+
 def _merge(app: Sphinx, env: BuildEnvironment, names: set[str], other: BuildEnvironment) -> None:
     _faults(env).update({name: found for name, found in _faults(other).items() if name in names})
+    _without_latex(env).update(_without_latex(other) & set(names))
 
 
 def _report(app: Sphinx, env: BuildEnvironment) -> None:
@@ -92,9 +110,10 @@ class WorldDirective(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         config = self.config
         files = Files([Path(self.env.srcdir), *map(Path, config.qldsl_roots)])
-        outcome = running.run(
-            self._fence(), files, config.qldsl_budget, sphinx_output.forms, answers=config.qldsl_answers
-        )
+        forms = partial(sphinx_output.forms, with_latex=(is_latex := sphinx_output.is_latex(self.env)))
+        outcome = running.run(self._fence(), files, config.qldsl_budget, forms, answers=config.qldsl_answers)
+        if not is_latex:
+            _without_latex(self.env).add(self.env.docname)
         for path in files.read_paths:
             self.env.note_dependency(str(path))
         if outcome.diagnostics:

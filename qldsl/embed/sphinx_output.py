@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from qldsl.embed import figure, links, printed
@@ -17,16 +18,26 @@ _PAGE = re.compile(r'(<item id="[^"]*" href="([^"]*)" media-type="application/xh
 
 
 class WorldResult(nodes.General, nodes.Element):
-    """It holds every form, since one reading of a page serves every builder."""
+    """It holds every form, since one reading of a page may serve several builders."""
 
 
 class WorldLink(nodes.General, nodes.Element):
     """To the playground. A relative address depends on where the builder puts the page."""
 
 
-def forms(ready: Ready) -> list[str]:
+def is_latex(env: BuildEnvironment) -> bool:
+    return vars(env)["qldsl_builder"][0] == "latex"
+
+
+def forms(ready: Ready, with_latex: bool) -> list[str]:
     parts = ready.parts()
-    return [figure.of_parts(parts), ready.text or "", parts.svg, printed.tables(parts), parts.text]
+    return [
+        figure.of_parts(parts),
+        ready.text or "",
+        parts.svg,
+        printed.tables(parts) if with_latex else "",
+        parts.text,
+    ]
 
 
 class ForEachBuilder(SphinxPostTransform):

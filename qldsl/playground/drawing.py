@@ -72,7 +72,9 @@ class Easel:
         layer = None if agent is None else int(report.model.state_layer[agent])
         if layer not in self._pictures:
             if agent is not None:
-                report = replace(report, paths=[report.paths[0]._replace(state_numbers=[agent])], highlight=False, whole=False)
+                report = replace(
+                    report, paths=[report.paths[0]._replace(state_numbers=[agent])], highlight=False, whole=False
+                )
             self._pictures[layer] = _InParts(report)
         return self._pictures[layer]
 

@@ -128,7 +128,10 @@ def _verdict(lesson: Lesson, result: Learned, final: Report | None) -> Json:
     grade = re.sub(r" \(.*\)", " yet", grade) if verdict.loss is None and not final else grade
     rest = [error + ("; " + rest.pop(0).strip() if verdict.wrong else ""), *rest] if error else rest
     lines = [grade[0].upper() + grade[1:], *rest, *(_paths(final) if final and not result.predicts else [])]
-    return {"grade": "good" if verdict.close else "poor" if final else "open", "lines": [printable(line.strip()) for line in lines]}
+    return {
+        "grade": "good" if verdict.close else "poor" if final else "open",
+        "lines": [printable(line.strip()) for line in lines],
+    }
 
 
 def _arithmetic(trace: Trace) -> list[tuple[str, str]]:

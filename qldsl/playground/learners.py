@@ -56,7 +56,11 @@ def described(learner: Learner) -> dict[str, Any]:
         for name in shown
     ]
     rule = "" if learner.method == BATCH_Q else method_module(learner.module).__doc__ or ""
-    return {"label": _label(learner), "settings": settings, "rule": rule.partition("\n\n")[2].rstrip() or learner.entry.meaning}
+    return {
+        "label": _label(learner),
+        "settings": settings,
+        "rule": rule.partition("\n\n")[2].rstrip() or learner.entry.meaning,
+    }
 
 
 def _label(learner: Learner) -> str:

@@ -109,6 +109,8 @@ class _Canvas:
             start, end, _ = forms[index].span
             if not rest and index < kept[-1]:
                 gap = text[end : forms[index + 1].span.start]
+                if "#" in gap and not index:  # a statement cannot break after its keyword
+                    yield statement.span.start, statement.span.start, gap[gap.index("#") :].rstrip() + "\n"
                 end += gap.index("#") if "#" in gap and index else len(gap)
             elif not rest:
                 gap = text[forms[index - 1].span.end : start]

@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 
 from tests.embed.documents import FALSE, GOOD, GRID, OPENINGS, SECRET, fence, write
-from tests.support import ROOT
+from tests.support import ROOT, cli
 
 pytestmark = pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
 FILTER = shutil.which("qldsl-pandoc", path=sysconfig.get_path("scripts"))
@@ -53,6 +53,14 @@ def test_a_page_cannot_widen_its_root(here):
     done = pandoc('---\nqldsl: {roots: [".."]}\n---\n\n' + braced("", "file=../secret"))
     assert "outside the folder" in done.stderr and "hunter2" not in done.stderr
     assert pandoc(braced("", "file=../shared/a.world"), QLDSL_ROOTS="../shared").returncode == 0
+
+
+@pytest.mark.parametrize("reader", ["markdown", "commonmark_x"])
+def test_a_block_that_render_wrote_gives_no_answer_away(reader, here):
+    write(here, {"page.md": braced(GOOD, ".answer") + "After.\n"})
+    cli("render", "page.md", "--pictures", "pictures")
+    html = pandoc("", "page.md", "-f", reader, "-M", "answers=false").stdout
+    assert "After." in html and not re.search("garden|<img|render", html)
 
 
 def test_answers_are_left_out(here):

@@ -111,6 +111,7 @@ def test_an_epub_declares_its_svg(here):
 def test_no_file_of_a_site_without_answers_has_one(here):
     page = "# A\n\n" + fence(GRID, "show=world") + fence(GOOD, "answer")
     project(here, {"a.md": page}, settings="qldsl_answers = False")
+    cli("render", "docs/a.md")
     sphinx("-d", "cache")
     texts = [path.read_bytes() for path in (here / "out").rglob("*") if path.is_file() and "_static" not in path.parts]
     assert any(b"qldsl-world" in text for text in texts) and not any(
