@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
@@ -44,11 +45,10 @@ def cell(page, state):
     return page.centre(f'#drawing [data-state="{state}"]')
 
 
-def numbers(text):
-    return [
-        [float(each) if each.lstrip("-")[:1].isdigit() else each for each in row[1:]]
-        for row in csv.reader(io.StringIO(text))
-    ]
+def entries(text):
+    """Of a CSV. A browser's matrix products may round otherwise."""
+    cells = [each for row in csv.reader(io.StringIO(text)) for each in row]
+    return [float(each) if re.fullmatch(r"-?[\d.]+(e[-+]\d+)?", each) else each for each in cells]
 
 
 def test_the_house_needs_no_python_and_its_absence_is_told(host, tab):
@@ -233,9 +233,10 @@ def test_every_gallery_world_has_the_command_lines_values(page):
     for path in GALLERY:
         if path.stem != "car-rental":
             page.pick(path.stem)
-            wanted = numbers(cli("solve", path, "--format", "csv").stdout)
+            wanted = entries(cli("solve", path, "--format", "csv").stdout)
+            wanted = [each if isinstance(each, str) else pytest.approx(each, rel=1e-9) for each in wanted]
             assert page.text("#problems") == "" and page.evaluate("document.querySelector('#drawing svg') != null")
-            assert numbers(page.download("csv")[1]) == [pytest.approx(row, rel=1e-9) for row in wanted], path.stem
+            assert entries(page.download("csv")[1]) == wanted, path.stem
 
 
 def test_modules_that_are_seldom_needed_come_on_demand(page, host, tmp_path):

@@ -61,7 +61,7 @@ class Visitor(Browser):
 
     def until(self, expression):
         deadline = time.monotonic() + PATIENCE
-        while not (value := self.evaluate(expression)):
+        while (value := self.evaluate(expression)) in (None, False, ""):  # an element comes as {}
             assert time.monotonic() < deadline, f"{expression} never held: {self.text('#banner')}"
             time.sleep(0.02)
         return value
