@@ -49,5 +49,5 @@ export function showActions(agent, onTake) {
     Object.assign(button, { textContent, ariaLabel: `Take ${label}`, onclick: () => onTake(name) });
   });
   if (hadFocus && !box.contains(document.activeElement)) (box.lastChild ?? $("picture")).focus({ preventScroll: true });
-  $("standing").textContent = agent ? `From ${agent.name}, take` : "";
+  $("standing").textContent = agent ? `${agent.shown === agent.state ? "From" : "Next, from"} ${agent.name}, take` : "";
 }

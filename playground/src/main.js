@@ -67,7 +67,9 @@ $("theme").onclick = () => {
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !event.defaultPrevented && !$("stop").disabled) bench.stop();
   const isUndo = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
-  if (isUndo && event.target.matches("#picture, [type=range], button")) (event.shiftKey ? bench.editor.redo : bench.editor.undo)();
+  if (!isUndo || !event.target.matches("#picture, [type=range], [type=radio], button")) return;
+  event.preventDefault();
+  (event.shiftKey ? bench.editor.redo : bench.editor.undo)();
 });
 addEventListener("hashchange", follow);
 addEventListener("beforeunload", (event) => drafts.isAtRisk() && event.preventDefault());

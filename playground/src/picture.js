@@ -88,9 +88,10 @@ export function showAgent(agent = standing) {
   $("agent").hidden = !node;
   if (!node) return;
   const [box, frame] = [node, $("picture")].map((each) => each.getBoundingClientRect());
-  const [width, height] = [box.width, box.height].map((side) => Math.max(side * (isCell ? 0.94 : 1.2), 16));
+  const [width, height] = [box.width, box.height].map((side) => Math.max(side * (isCell ? 1.04 : 1.2), 16));
   const [x, y] = centreOf(node);
   Object.assign($("agent").style, {
+    borderRadius: isCell ? "22%" : "50%",
     width: `${width}px`,
     height: `${height}px`,
     transform: `translate(${x - frame.x - width / 2}px, ${y - frame.y - height / 2}px)`,

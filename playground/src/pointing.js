@@ -17,7 +17,11 @@ let [cursor, stroke] = [undefined, null];
 // `walk` gets a function that picks one of an agent's actions. `paint` gets a stroke, and a place that it has come to.
 export function listen({ walk, paint }) {
   const box = $("picture");
-  const draw = (place) => place !== undefined && place !== stroke.last && paint(stroke, (stroke.last = place));
+  const draw = (place) => {
+    if (place === undefined || place === stroke.last) return;
+    for (const each of between(stroke.last, place)) paint(stroke, each);
+    stroke.last = place;
+  };
   box.onpointerdown = (event) => {
     if (event.button || tool() === "walk") return;
     stroke = { tool: tool() };
@@ -36,7 +40,8 @@ export function listen({ walk, paint }) {
     if (tool() === "walk" && (place ?? state) !== undefined) walk((agent) => towards(agent, place, Number(state)));
   };
   addEventListener("keydown", (event) => {
-    const isOurs = event.target === box || event.target.closest("#transport button, #actions");
+    const isIdle = event.target === document.body && document.documentElement.scrollHeight <= innerHeight;
+    const isOurs = isIdle || event.target === box || event.target.closest("#transport button, #actions");
     if (!isOurs || event.altKey || event.ctrlKey || event.metaKey) return;
     const arrow = ARROWS[event.key];
     if (arrow && (tool() === "walk" || event.target !== box)) walk((agent) => along(agent, ...arrow));
@@ -59,10 +64,19 @@ export function showTools() {
     input.disabled = !{ walk: true, start: hasPlaces, goal: hasPlaces, toggle: width, floor: width }[input.value];
     if (input.disabled && input.checked) $("tool-walk").checked = true;
   }
-  $("shows-q").disabled = !width;
+  $("shows-q").disabled = !width || !picture().hasQ;
   $("picture").dataset.tool = tool();
   $("hint").textContent = HINTS[tool()];
   showCursor(tool() === "walk" ? undefined : cursor);
+}
+
+// The cells after one, up to another. A quick drag skips some, and a wall must have no gaps.
+function between(first, last) {
+  if (!(Math.min(first, last) >= picture().rooms)) return [last];
+  const [[x, y], [toX, toY]] = [cellOf(first), cellOf(last)];
+  const length = Math.max(Math.abs(toX - x), Math.abs(toY - y));
+  const at = (from, to, index) => Math.round(from + ((to - from) * (index + 1)) / length);
+  return Array.from({ length }, (_, index) => placeOf(at(x, toX, index), at(y, toY, index)));
 }
 
 function showCursor(place) {

@@ -22,7 +22,8 @@ def final(result: Result, shows_q: bool) -> Report:
     report = result.report("svg", ("values", "policy", "path"))
     has_cells = bool(report.model.layout.n_cells)
     is_q = not result.predicts and (shows_q if has_cells else report.model.n_pairs <= _FEW_DOORS and not report.parts)
-    sections = ("q", "path") if is_q and has_cells else ("values", "policy", "path", *["q"] * is_q)
+    has_wedges = is_q and has_cells and Picture(replace(report, sections=("q",))).has_wedges
+    sections = ("q", "path") if has_wedges else ("values", "policy", "path", *["q"] * (is_q and not has_cells))
     return replace(report, sections=sections)
 
 
@@ -32,7 +33,7 @@ class _InParts(Picture):
     def parts(self, table: Table, is_final: bool) -> dict[str, Any]:
         svg, marks = self.svg(table, is_final=is_final), self._body.marks
         key = [_alone(entry, width=f"{(entry.width + 4) / 12:.2f}em") for entry in self._key(marks)]
-        return {"svg": svg, "key": "".join(key), "notes": list(map(printable, self._notes(is_final)))}
+        return {"svg": svg, "key": "".join(key), "notes": list(map(printable, self._notes(True) * is_final))}
 
     def _card(self, body: Panel, is_final: bool) -> str:
         self._body = body
@@ -65,7 +66,8 @@ class Easel:
         except UsageError as error:
             return {"absence": f"Not drawn: {error}.", **_grid(model)}
         states = picture.scene.states[:0] if picture.is_bitmap or self._report.parts else picture.scene.states
-        return {**parts, "places": dict(zip(states.tolist(), model.state_place[states].tolist())), **_grid(model)}
+        places = dict(zip(states.tolist(), model.state_place[states].tolist()))
+        return {**parts, "places": places, "hasQ": not (picture.is_bitmap or self._report.predicts), **_grid(model)}
 
     def _picture(self, agent: int | None) -> _InParts:
         report = self._report
