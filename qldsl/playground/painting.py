@@ -59,8 +59,8 @@ class _Canvas:
         stated = self.restating.own(st.Obstacle)
         if stated and (last := stated[-1].places[-1].span.end) - self.document.source.line_span(last)[0] < _LINE:
             return [(last, last, f", {self.name}")]
-        after = next(iter(stated[-1:] or self.restating.own(st.Grid)), None)
-        return [self.restating.added(f"obstacle {self.name}", after)]
+        earlier: list[st.Statement] = [*self.restating.own(st.Grid), *stated]
+        return [self.restating.added(f"obstacle {self.name}", earlier[-1] if earlier else None)]
 
     def opened(self) -> list[Change]:
         changes = [change for each in self.restating.own(st.Obstacle) for change in self._without_place(each)]
@@ -75,7 +75,7 @@ class _Canvas:
         if any(isinstance(each, st.Goal) and not each.places for each in stated):
             raise UsageError("this world's goal is no one place, so change it in the text")
         forms = [form for each in stated for form in each.places or []]
-        character = role[0].upper() if not stated else forms[0].text if _is_one_name(forms) else ""  # type: ignore[union-attr]
+        character = _only_name(forms) if stated else role[0].upper()
         is_drawn = character in self.places.drawing.characters
         if self.tiles and (is_drawn or not stated) and character not in self._characters(st.Trap):
             left = [each for each in self.places.drawn_with(character).tolist() if each != self.place]
@@ -136,8 +136,8 @@ class _Canvas:
             yield last.span.text if high == at + 1 else f"{at + 1}..{last.span.text}"
 
 
-def _is_one_name(forms: st.Places) -> bool:
-    return len(forms) == 1 and isinstance(forms[0], st.Name)
+def _only_name(forms: st.Places) -> str:
+    return forms[0].text if len(forms) == 1 and isinstance(forms[0], st.Name) else ""
 
 
 def _first_error(resolved: Resolved | None) -> str:

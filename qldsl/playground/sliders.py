@@ -59,7 +59,10 @@ def _shares(statements: list[st.Statement]) -> set[str]:
 def _fresh(name: str, value: float, is_share: bool) -> Slider:
     size = abs(value)
     if is_share or 0 < size < 1:
-        high, step = 1.0, 0.01 if round(size, 2) == size or size > 0.1 else 10.0 ** math.floor(math.log10(size) - 1)
+        high, step = (
+            1.0,
+            0.01 if round(size, 2) == size or size > 0.1 else 10.0 ** math.floor(max(math.log10(size) - 1, -300)),
+        )
         high = min(high, 1000 * step)
     else:
         high, step = float(max(math.ceil(min(2 * size, 1e308)), 5)), 1 if size % 1 == 0 else 0.1

@@ -39,7 +39,7 @@ class Steered(Training):
         if self._cursor[loop.LENGTH]:
             self.landing = self.state
         else:  # between episodes, or in a sweep
-            taken = np.flatnonzero(self.tally > tally) if self.model is model else []
+            taken = np.flatnonzero(self.tally > tally) if self.model is model else tally[:0]
             self.landing = int(model.next_state[taken[0]]) if len(taken) == 1 else None
 
     def change_if_due(self) -> None:

@@ -13,6 +13,7 @@ from qldsl.render.picture.palette import Scale
 from qldsl.render.tables import numerals
 
 _MOST_ENTRIES, _MOST_COLUMNS = 600, 60
+_LONG = ' class="long"'
 
 
 def by_action(model: Model, letter: str, numbers: Floats, best: Mask | None, focus: int, changed: int | None) -> str:
@@ -41,7 +42,7 @@ def _window(model: Model, focus: int, columns: int) -> range:
 
 def _cells(numbers: Floats, entries: Ints, best: Mask | None, changed: int | None) -> list[str]:
     shown = numbers[entries]
-    texts, shades = numerals(shown, _writer(shown), "?"), Scale.spanning(shown, np.zeros(1)).colours(shown)
+    texts, shades = numerals(shown, _writer(shown), "none"), Scale.spanning(shown, np.zeros(1)).colours(shown)
     cells = []
     for entry, text, shade in zip(entries.tolist(), texts, shades):
         kinds = "best " * bool(best is not None and best[entry]) + "changed" * (entry == changed)
@@ -61,7 +62,7 @@ def _writer(numbers: Floats) -> Callable[[float], str]:
 def _table(model: Model, heads: list[str], states: range, rows: list[list[str]], is_narrowed: bool) -> str:
     head = "".join(f'<th scope="col">{safe(name)}</th>' for name in heads)
     body = "".join(
-        f'<tr data-row="{state}"><th scope="row">{safe(name)}</th>{"".join(row)}</tr>'
+        f'<tr data-row="{state}"><th scope="row"{_LONG * (len(name) > 12)}>{safe(name)}</th>{"".join(row)}</tr>'
         for state, name, row in zip(states, model.names(np.array(states)), rows)
     )
     part = f"{len(states):,} of {model.n_states:,} states" + f" and {_MOST_COLUMNS} actions" * is_narrowed

@@ -112,9 +112,9 @@ def test_the_gallery_and_its_sliders(page):
 def test_drawing_by_pointer_and_by_keys(page):
     page.write(MAZE)
     page.click("[value=toggle]")
-    page.drag(cell(page, 1), cell(page, 5))
+    page.drag(cell(page, 1), cell(page, 3))
     page.settle()
-    assert page.source == MAZE.replace("S . . .\n  . .", "S # . .\n  . #") and "10 states" in page.text("#summary")
+    assert page.source == MAZE.replace("S . . .", "S # # #") and "9 states" in page.text("#summary")
     page.press("z", on="#picture", modifiers=CONTROL)
     page.settle()
     assert page.source == MAZE
