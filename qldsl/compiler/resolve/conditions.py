@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from qldsl.compiler.formulas import UNKNOWN, Formula, Read, constant
 from qldsl.compiler.plan import ALWAYS, Needs
 from qldsl.compiler.resolve.expressions import CONDITION, NAME, NUMBER, WRONG, Binder, Typed
@@ -50,7 +48,7 @@ class Declared(NamedTuple):
         if not number.terms or self.is_constant(number, own):
             return UNKNOWN if (value := self.numbers.value(number)) is None else (value,)
         binder = StateBinder(self, number, own)
-        return binder.whole(binder.number)
+        return binder.formula(binder.number)
 
     def reward(self, number: st.Expression | None) -> Formula:
         return self.bounded_reward(self.number(number), number) if number else ()
@@ -64,7 +62,7 @@ class Declared(NamedTuple):
         if condition is None:
             return ALWAYS
         binder = StateBinder(self, condition, own)
-        rest = binder.whole(binder.conjuncts)
+        rest = binder.formula(binder.conjuncts)
         return Needs(binder.items, tuple(sorted(binder.values.items())), rest, condition.span)
 
 
@@ -97,12 +95,12 @@ class StateBinder(Binder):
         ):
             return False
         variable = self.inventory.layers.variables[part.key]
-        if (index := int(variable.index_of(np.array(others[0])))) >= 0:
+        if (index := self.inventory.index_of(part.key, others[0])) is not None:
             self.values[part.key] = index
         elif self.inventory.values[part.key]:
             message = f"`{variable.name}` is never {others[0]:g}, so this never holds"
             self.problems.warning(self.span, message, self.inventory.described(part.key))
-        return index >= 0
+        return index is not None
 
     def value_for(self, variable: int, node: Tree) -> Formula:
         """What stands to the right of `variable =`."""
@@ -168,7 +166,7 @@ class StateBinder(Binder):
     def _digits(self, digits: st.Name) -> Formula:
         """A word such as `7` or `2-1`, which stayed whole only because it names something else."""
         binder = Binder(self.program, {}, st.Expression([digits], digits.span))
-        return binder.whole(binder.number)
+        return binder.formula(binder.number)
 
     def misfit(self, name: st.Name, kind: str, wanted: str) -> Typed:
         variable = None if name.text in self.own else self.inventory.variables.get(name.text)

@@ -31,6 +31,8 @@ def definition_order(needs: dict[str, list[str]]) -> tuple[list[str], list[list[
 
 def words_in(node: object) -> list[str]:
     """The names in some arithmetic, with every hyphen read as a minus."""
+    if isinstance(node, st.Name) and "-" not in node.text and not node.text[:1].isdigit():
+        return [node.text]
     parts = (part for name in st.names_in(node) for part in (pieces(name) if name.bare else [name]))
     return [part.text for part in parts if isinstance(part, st.Name)]
 
@@ -41,7 +43,7 @@ class Numbers:
     def __init__(self, program: Program, overrides: Mapping[str, float]) -> None:
         self.program, self.problems = program, program.problems
         declared: dict[str, st.Param] = {}
-        for param in program.all(st.Param):
+        for param in program.each(st.Param):
             program.is_well_formed(param.name)
             program.symbols.declare("parameter", param.name, param)
             first = declared.setdefault(param.name.text, param)
@@ -65,10 +67,7 @@ class Numbers:
         if (literal := number.literal) is not None:
             return literal
         binder = Binder(self.program, self.params, number)
-        return constant(binder.whole(binder.number))
-
-    def between(self, number: st.Expression, what: str, lowest: float, highest: float) -> float | None:
-        return self.bounded(self.value(number), number.span, what, lowest, highest)
+        return constant(binder.formula(binder.number))
 
     def bounded(self, value: float | None, span: Span, what: str, lowest: float, highest: float) -> float | None:
         if value is None or lowest <= value <= highest:
@@ -91,6 +90,8 @@ class Numbers:
 
     def shares(self, chances: list[st.Expression | None]) -> list[float]:
         """Chances that sum to 1. Those that are not given share what is left."""
+        if chances == [None]:
+            return [1.0]
         given = {index: (self.share(each, "a chance"), each.span) for index, each in enumerate(chances) if each}
         known = {index: chance for index, (chance, _) in given.items() if chance is not None}
         total, unstated = math.fsum(known.values()), len(chances) - len(given)
@@ -147,6 +148,14 @@ class Numbers:
             self.problems.error(label.span, f"a range must ascend, and {first}..{last} does not", "change its ends")
         return range(min(first, last), max(first, last) + 1)
 
+    def listed(self, label: st.Range, least: float, before: int = 0) -> range:
+        """A range that is about to be spelt out, after so many names."""
+        numbers = self.counted(label, least)
+        if (count := before + len(numbers)) > limits.LISTED_NAMES:
+            self.problems.too_large(label.span, f"this list has {count:,} names", limits.LISTED_NAMES)
+        spend(prices.LISTED_NAME * len(numbers))
+        return numbers
+
     def as_range(self, name: str) -> str:
         """The range that a name such as `0-9` or `1-n` was likely meant for, if any."""
         first, _, last = name.partition("-")
@@ -156,19 +165,11 @@ class Numbers:
         """The labels with each range spelt out, and any arithmetic done."""
         names: list[st.Name] = []
         for label in labels:
-            if (
-                word := label
-                if isinstance(label, st.Name)
-                else label.word
-                if isinstance(label, st.Expression)
-                else None
-            ):
+            word = label.word if isinstance(label, st.Expression) else label
+            if isinstance(word, st.Name):
                 names.append(word)
             elif isinstance(label, st.Expression):
                 names += [st.Name(str(n), label.span) for n in [self.whole(label, "a value")] if n is not None]
             elif isinstance(label, st.Range):
-                if (count := len(names) + len(numbers := self.counted(label, least))) > limits.LISTED_NAMES:
-                    self.problems.too_large(label.span, f"this list has {count:,} names", limits.LISTED_NAMES)
-                spend(prices.LISTED_NAME * len(numbers))
-                names += [st.Name(str(number), label.span) for number in numbers]
+                names += [st.Name(str(number), label.span) for number in self.listed(label, least, len(names))]
         return names

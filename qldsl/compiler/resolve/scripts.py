@@ -1,6 +1,6 @@
 """Turns `let`, `reward` and `sets` into a script: steps in order, with each draw and each mean a step of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from qldsl.compiler.formulas import UNKNOWN, Formula, Read, reads
 from qldsl.compiler.plan import FIRST_LOCAL, REWARD, VARIANCE, Branch, Step
@@ -9,21 +9,57 @@ from qldsl.compiler.resolve.expressions import CONDITION, NUMBER, Typed
 from qldsl.compiler.resolve.inventory import TIME
 from qldsl.compiler.resolve.numbers import words_in
 from qldsl.source.diagnostics import Span
+from qldsl.support import limits
 from qldsl.support.words import written
 from qldsl.syntax import statements as st
 from qldsl.syntax.expressions import Node, Tree
+
+_FEW_NAMES = 3
+"""A line that is the last to read more names than this is worked out an operator at a time."""
+
+
+def plain_reward(lines: Sequence[st.Let | st.Clause]) -> tuple[Step, ...]:
+    """The script of lines that only pay a plain number, as most do; else nothing."""
+    if len(lines) != 1 or not isinstance(line := lines[0], st.Clause) or line.keyword != "reward" or not line.value:
+        return ()
+    amount = line.value.literal
+    return (
+        () if amount is None or abs(amount) > limits.REWARD else (Step("let", REWARD, ((amount,),), line.value.span),)
+    )
+
+
+def read_script(
+    declared: Declared, statement: st.Statement, given: Iterable[st.Let | st.Clause], own: Locals
+) -> tuple[Step, ...]:
+    lines = [line for line in given if isinstance(line, st.Let) or line.keyword in ("reward", "sets")]
+    if not lines:
+        return ()
+    if plain := plain_reward(lines):
+        return plain
+    script = Script(declared, statement, own)
+    read = [set(words_in(line[1:])) if len(lines) > _FEW_NAMES else set() for line in lines]
+    last_read = {word: index for index, words in enumerate(read) for word in words}
+    for index, line in enumerate(lines):
+        script.last_uses = sum(word in script.own and last_read[word] == index for word in read[index])
+        if isinstance(line, st.Let):
+            script.let(line)
+        else:
+            script.clause(line)
+    return tuple(script.steps)
 
 
 class Script:
     def __init__(self, declared: Declared, statement: st.Statement, own: Locals = NO_LOCALS) -> None:
         self.declared, self.statement, self.own = declared, statement, dict(own)
         self.steps: list[Step] = []
+        self.last_uses = 0
+        """How many names the line in hand is the last to read."""
         self._first_free = FIRST_LOCAL - len(own)
         self._set: dict[int, Formula] = {}
 
     def let(self, line: st.Let) -> None:
-        binder = _Drawing(self, line.value)
-        formula = binder.whole(binder.anything)
+        binder = _ScriptBinder(self, line.value)
+        formula = binder.formula(binder.anything)
         value = Typed(self.add("let", [formula], line.value.span), "" if formula == UNKNOWN else binder.kind)
         self.own[line.name.text] = Local(value, line.name)
         self.declared.program.symbols.declare("local", line.name, self.statement, line.name.span)
@@ -46,8 +82,8 @@ class Script:
                     name.span, f"`{TIME}` counts the steps, and nothing else sets it", "use a `var` of your own"
                 )
             else:
-                binder = _Drawing(self, value)
-                formula = binder.whole(lambda node: binder.value_for(variable, node))  # noqa: B023
+                binder = _ScriptBinder(self, value)
+                formula = binder.formula(lambda node: binder.value_for(variable, node))  # noqa: B023
                 if variable not in self._set:
                     self._set[variable] = formula
                     self.add("let", [formula], name.span.to(value.span), variable)
@@ -65,8 +101,8 @@ class Script:
         if not number.terms or (self.declared.is_constant(number, self.own) and not self._has_fault(number)):
             amount = self.declared.reward(number)
         else:
-            binder = _Drawing(self, number)
-            amount = self.declared.bounded_reward(binder.whole(binder.reward), number)
+            binder = _ScriptBinder(self, number)
+            amount = self.declared.bounded_reward(binder.formula(binder.reward), number)
             variance = binder.variance
         for target, formula in ((VARIANCE, variance), (REWARD, amount)):
             if formula:
@@ -96,7 +132,7 @@ def read_each_step(declared: Declared) -> list[Branch]:
     return branches
 
 
-class _Drawing(StateBinder):
+class _ScriptBinder(StateBinder):
     def __init__(self, script: Script, expression: st.Expression) -> None:
         super().__init__(script.declared, expression, script.own)
         self.script, self._steps_before = script, len(script.steps)
@@ -122,10 +158,10 @@ class _Drawing(StateBinder):
         formulas = [self._with_noise(parts[0])[0]] if call.head == "mean" else list(map(self.number, parts))
         return Typed(UNKNOWN if reads(formulas, "unknown") else self.script.add(call.head, formulas, call.span), NUMBER)
 
-    def so_far(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
+    def after_operator(self, terms: list[float | Read | str], last: Formula) -> list[float | Read | str]:
         """Twenty dice have a hundred sums and 6^20 rolls, so a run is worked out as its draws come."""
-        has_drawn = len(self.script.steps) > self._steps_before and reads([last], "local")
-        if has_drawn and not reads([tuple(terms)], "unknown"):
+        may_merge = len(self.script.steps) > self._steps_before or self.script.last_uses > _FEW_NAMES
+        if may_merge and reads([last], "local") and not reads([tuple(terms)], "unknown"):
             return list(self.script.add("let", [tuple(terms)], self.span))
         return terms
 
