@@ -10,6 +10,7 @@ export function showFrame(frame) {
   $("command").textContent = frame.command;
   document.title = `${frame.title} · qldsl playground`;
   document.body.classList.toggle("learning", Boolean(frame.pick));
+  document.body.classList.toggle("finished", Boolean(frame.finished));
   showPicture(frame.picture);
   showTools();
   showTable(frame);

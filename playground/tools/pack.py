@@ -21,7 +21,8 @@ _NEVER = re.compile(
 )
 _DATA = re.compile(r"^qldsl/(grammars|worlds)/|^lark/grammars/.*\.lark$")
 _AT_ONCE = re.compile(
-    r"^qldsl\.(compiler|learn|search|solve|render\.picture)\.|^encodings\.(cp437|utf_8_sig|ascii|latin_1)$"
+    r"^qldsl\.(compiler|learn|search|solve|render\.picture)\."
+    r"|^(encodings\.(cp437|utf_8_sig|ascii|latin_1)|hashlib|hmac|secrets)$"
 )
 
 

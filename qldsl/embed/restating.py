@@ -11,9 +11,11 @@ Change = tuple[int, int, str]
 
 
 def changed(text: str, changes: Iterable[Change]) -> str:
-    for start, end, new in sorted(changes, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
+    pieces, done = list[str](), 0
+    for start, end, new in sorted(changes):
+        pieces += text[done:start], new
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 class Restating:

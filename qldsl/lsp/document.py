@@ -9,7 +9,7 @@ from qldsl.api.building import expanded
 from qldsl.compiler.resolve.conditions import Declared
 from qldsl.compiler.resolve.resolver import Overrides, Resolved, resolve
 from qldsl.compiler.resolve.symbols import PLACES, Mention, Symbols
-from qldsl.source.diagnostics import Problems, Source, Span, WorldError
+from qldsl.source.diagnostics import Diagnostic, Fix, Problems, Source, Span, WorldError
 from qldsl.source.files import Files
 from qldsl.support.budget import OverBudget, budget
 from qldsl.support.words import WORD, normal, unquoted
@@ -54,6 +54,18 @@ class Document:
     @property
     def declared(self) -> Declared | None:
         return self.resolved.declared if self.resolved else None
+
+    def with_text(self, text: str) -> "Document":
+        return Document(text, self.path, self.files)
+
+    def span_of(self, marked: Diagnostic | Fix) -> Span:
+        """One in another file stands at the line that leads there."""
+        if isinstance(marked, Diagnostic) and marked.file != self.source.name:
+            lines = [s for s in self.statements if isinstance(s, st.Include | st.MapFile)]
+            own = [s for s in lines if (self.source.name, self.source.position(s.span.start)[0]) in marked.included_at]
+            return (own or lines)[0].path.span if lines else Span(0, 0)
+        start = self.source.line_starts[marked.line - 1] - 1
+        return Span(start + marked.column, start + marked.end_column)
 
     def values(self, variable: str) -> list[str]:
         index = self.declared.inventory.variables.get(variable) if self.declared else None

@@ -10,10 +10,10 @@ import numpy as np
 from qldsl.api.building import build
 from qldsl.compiler.compile import Overrides
 from qldsl.compiler.resolve.symbols import PLACES, Symbol
+from qldsl.embed.restating import changed
 from qldsl.lsp.document import Document
 from qldsl.model.layout import MOVES, PLAIN_INTEGER
 from qldsl.source.diagnostics import Span, WorldError
-from qldsl.source.files import Files
 from qldsl.support.budget import OverBudget, budget
 from qldsl.support.words import WORD, normal, quoted, unquoted, written
 from qldsl.syntax import statements as st
@@ -124,12 +124,7 @@ def _edits(document: Document, symbol: Symbol, name: str, form: str) -> Iterator
 
 
 def _edited(document: Document, edits: list[Edit]) -> Document:
-    pieces: list[str] = []
-    position = 0
-    for (start, end, _), text in edits:
-        pieces += document.text[position:start], text
-        position = end
-    return Document("".join(pieces) + document.text[position:], document.path)
+    return document.with_text(changed(document.text, ((start, end, new) for (start, end, _), new in edits)))
 
 
 def _meaning(document: Document) -> object:
@@ -138,7 +133,7 @@ def _meaning(document: Document) -> object:
     mentions = [(symbol.kind, numbers.setdefault(symbol, len(numbers))) for _, symbol in document.symbols.mentions]
     arrays = []
     with suppress(WorldError, OverBudget), budget(_BUDGET):
-        model = build(document.source, Overrides(), Files(), document.path.parent).model
+        model = build(document.source, Overrides(), document.files, document.path.parent).model
         _, firsts, which = np.unique(model.pair_action, return_index=True, return_inverse=True)
         own = vars(model) | {"pair_action": firsts[which]}  # a name may decide an action's number
         arrays = [crc32(each.tobytes()) for each in own.values() if isinstance(each, np.ndarray)]

@@ -200,7 +200,7 @@ async def _quick_fixes(version: Version, params: types.CodeActionParams) -> list
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[shown],
             is_preferred=len(found.fixes) == 1,
-            edit=types.WorkspaceEdit({version.uri: [wire.edit(wire.span_of(fix), fix.text)]}),
+            edit=types.WorkspaceEdit({version.uri: [wire.edit(version.document.span_of(fix), fix.text)]}),
         )
         for found in (checked.diagnostics if checked else [])
         if found.file == wire.source.name

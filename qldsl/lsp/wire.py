@@ -8,9 +8,8 @@ from pygls.workspace import PositionCodec
 from qldsl.lsp.completion import Choice
 from qldsl.lsp.document import Document
 from qldsl.lsp.outline import Landmark
-from qldsl.source.diagnostics import Diagnostic, Fix, Span
+from qldsl.source.diagnostics import Diagnostic, Span
 from qldsl.support.words import printable
-from qldsl.syntax import statements as st
 
 _Symbol, _Item = types.SymbolKind, types.CompletionItemKind
 _SYMBOL_KINDS = {
@@ -54,20 +53,12 @@ class Wire:
     def edit(self, span: Span, text: str) -> types.TextEdit:
         return types.TextEdit(self.range(span), text)
 
-    def span_of(self, marked: Diagnostic | Fix) -> Span:
-        if isinstance(marked, Diagnostic) and marked.file != self.source.name:
-            lines = [s for s in self.document.statements if isinstance(s, st.Include | st.MapFile)]
-            own = [s for s in lines if (self.source.name, self.source.position(s.span.start)[0]) in marked.included_at]
-            return (own or lines)[0].path.span if lines else Span(0, 0)
-        start = self.source.line_starts[marked.line - 1] - 1
-        return Span(start + marked.column, start + marked.end_column)
-
     def diagnostic(self, found: Diagnostic) -> types.Diagnostic:
         elsewhere = "" if found.file == self.source.name else f"{found.file}:{found.line}:{found.column}: "
         lines = [elsewhere + found.message, *([f"hint: {found.hint}"] if found.hint else [])]
         severity = types.DiagnosticSeverity.Error if found.severity == "error" else types.DiagnosticSeverity.Warning
         message = "\n".join(map(printable, lines))
-        return types.Diagnostic(self.range(self.span_of(found)), message, severity, source="qldsl")
+        return types.Diagnostic(self.range(self.document.span_of(found)), message, severity, source="qldsl")
 
     def notice(self, message: str, severity: types.DiagnosticSeverity) -> types.Diagnostic:
         """Something about the whole file."""

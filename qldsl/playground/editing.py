@@ -11,7 +11,7 @@ from qldsl.lsp import hover
 from qldsl.lsp.checking import Checked
 from qldsl.lsp.completion import complete
 from qldsl.lsp.document import Document
-from qldsl.source.diagnostics import Diagnostic
+from qldsl.source.diagnostics import Diagnostic, Span
 from qldsl.support.words import printable
 
 Json = dict[str, Any]
@@ -33,40 +33,34 @@ class Editing:
         ]
 
     def problem(self, found: Diagnostic) -> Json:
-        """One in another file stands at the line that leads there."""
-        name, message = self.document.source.name, found.message
-        line, columns, fixes = found.line, (found.column, found.end_column), found.fixes
-        if found.file != name:
-            line = next((line for file, line in found.included_at if file == name), 1)
-            message, columns, fixes = f"in {found.file}, line {found.line}: {message}", (1, 1 << 30), ()
+        document, is_own = self.document, found.file == self.document.source.name
+        span = document.span_of(found)
         return {
             "severity": found.severity,
-            "message": printable(message),
+            "message": printable(("" if is_own else f"in {found.file}, line {found.line}: ") + found.message),
             "hint": printable(found.hint),
-            "line": line,
-            **self._range(line, *columns),
+            "line": document.source.position(span.start)[0],
+            **self._range(span),
             "fixes": [
-                {"title": printable(fix.title), "insert": fix.text, **self._range(fix.line, fix.column, fix.end_column)}
-                for fix in fixes
+                {"title": printable(fix.title), "insert": fix.text, **self._range(document.span_of(fix))}
+                for fix in found.fixes * is_own
             ],
         }
 
     def completions(self, at: int) -> Json:
         span, choices = complete(self.document, self._offset(at))
         options = [{"label": each.text, "detail": each.kind, "info": each.meaning} for each in choices]
-        return {"from": self._units(span.start), "to": self._units(span.end), "options": options}
+        return {**self._range(span), "options": options}
 
     def hover(self, at: int, checked: Checked | None) -> Json | None:
         if not (subject := hover.subject_at(self.document, self._offset(at))):
             return None
         html = _markdown().render(hover.with_values(subject, checked))
-        return {"from": self._units(subject.span.start), "to": self._units(subject.span.end), "html": html}
+        return {**self._range(subject.span), "html": html}
 
-    def _range(self, line: int, column: int, end_column: int) -> Json:
-        source = self.document.source
-        start, end = source.line_span(source.line_starts[min(line, len(source.line_starts)) - 1])
-        first, last = (self._units(min(start + each - 1, end)) for each in (column, max(column, end_column)))
-        return {"from": first, "to": last}
+    def _range(self, span: Span) -> Json:
+        start, end, _ = self.document.source.closed(span)
+        return {"from": self._units(start), "to": self._units(max(start, end))}
 
     def _units(self, offset: int) -> int:
         return offset + bisect_left(self._wide, offset) + self.document.has_mark

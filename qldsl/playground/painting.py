@@ -48,7 +48,7 @@ class _Canvas:
             self.tiles = Tiles(self.places, drawn, drawn.offset, self._characters(st.Floor))
 
     def after(self, changes: list[Change]) -> Document:
-        document = Document(changed(self.document.text, changes), self.document.path, self.document.files)
+        document = self.document.with_text(changed(self.document.text, changes))
         if not (document.resolved and document.resolved.is_whole):
             raise UsageError(f"that would make the world wrong{_first_error(document.resolved)}")
         return document
