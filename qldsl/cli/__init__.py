@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -42,6 +43,13 @@ class _Commands(click.Group):
         try:
             with terminal.showing_stages():
                 return super().invoke(context)
+        except click.NoSuchOption as error:
+            from qldsl.settings import OTHER_NAMES
+
+            meant = {**OTHER_NAMES, "gamma": "discount"}.get(error.option_name.lstrip("-").replace("-", "_"))
+            if error.ctx and any(f"--{meant}" in each.opts for each in error.ctx.command.params):
+                error.possibilities = [f"--{meant}"]
+            raise
         except WorldError as error:
             terminal.print_diagnostics(error.diagnostics)
             context.exit(terminal.WRONG)
@@ -88,7 +96,19 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     terminal.show_notes()
+    users_code: set[str] = set()
     try:
-        qldsl(prog_name="qldsl")
+        qldsl(prog_name="qldsl", obj=users_code)
     finally:
-        gc.freeze()  # spares the exit a scan of every object
+        if users_code:
+            _flush_open_files()
+        else:
+            gc.freeze()  # spares the exit a scan of every object
+
+
+def _flush_open_files() -> None:
+    """A user's learner may leave its log open, and the collector can close a file before flushing its buffer."""
+    for each in gc.get_objects():
+        if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):  # closed already, or a broken pipe
+                each.flush()

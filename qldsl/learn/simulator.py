@@ -1,21 +1,24 @@
 """A world as something to take steps in."""
 
 import math
-from typing import NamedTuple
+from bisect import bisect_left
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Rows, offsets, unsigned
-from qldsl.support.chance import LOW
-from qldsl.support.tiers import Flat, Kernel, helper
+from qldsl.support.chance import LOW, below
+from qldsl.support.tiers import Flat, Kernel, compiled_as
 
 
 class Simulator(NamedTuple):
     first_outcome: Flat
     cut: Flat
     """For each outcome, the largest 32-bit draw that gives it or one before it."""
+    guide: Flat
+    """In a row of n outcomes, the first for each nth of the draws (Chen and Asau, 1974). Empty if rows are narrow."""
     next_state: Flat
     reward: Flat
     ends: Flat
@@ -27,9 +30,12 @@ class Lottery(NamedTuple):
 
     first_outcome: Flat
     cut: Flat
+    guide: Flat
     prize: Flat
 
 
+_NONE = np.zeros(0, np.uint32)
+_NARROW = 3
 _simulators: WeakKeyDictionary[Rows, Simulator] = WeakKeyDictionary()
 
 
@@ -37,8 +43,8 @@ def simulator(rows: Rows) -> Simulator:
     """One for each world, however many runs there are."""
     if rows not in _simulators:
         first_outcome, next_state, pair_state = map(unsigned, (rows.first_outcome, rows.next_state, rows.pair_state))
-        cut = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else np.zeros(0, np.uint32)
-        _simulators[rows] = Simulator(first_outcome, cut, next_state, rows.reward, rows.ends, pair_state)
+        cut, guide = _cuts(rows.first_outcome, rows.chance) if rows.n_outcomes > rows.n_pairs else (_NONE, _NONE)
+        _simulators[rows] = Simulator(first_outcome, cut, guide, next_state, rows.reward, rows.ends, pair_state)
     return _simulators[rows]
 
 
@@ -46,7 +52,8 @@ def lottery(first: Ints, chances: Floats, prizes: Ints) -> Lottery:
     """What has no chance is left out, so that no rounding can draw it."""
     possible = chances > 0
     first = offsets(possible.astype(np.int32))[first]
-    return Lottery(unsigned(first), _cuts(np.unique(first), chances[possible]), unsigned(prizes[possible]))
+    filled = first[np.diff(first, prepend=-1) > 0]
+    return Lottery(unsigned(first), *_cuts(filled, chances[possible]), unsigned(prizes[possible]))
 
 
 def has_noise(model: Model) -> bool:
@@ -58,16 +65,23 @@ def is_chancy(model: Model) -> bool:
     return model.has_chance or has_noise(model)
 
 
-def _cuts(first: Ints, chances: Floats) -> Ints:
+def _cuts(first: Ints, chances: Floats) -> tuple[Ints, Ints]:
+    """And the guide."""
     cut = np.zeros(len(chances) + 1, np.uint32)  # one spare, which sampling reads and ignores
-    _cut_points(len(chances), first, chances, cut)
-    return cut
+    guide = np.zeros(len(chances), np.uint32) if len(chances) > _NARROW * (len(first) - 1) else _NONE
+    _cut_points(len(chances) + len(guide), first, chances, cut, guide)
+    return cut, guide
 
 
-@helper
-def sample(world: Simulator | Lottery, pair: int, luck: int) -> int:
-    """An outcome by its chance. The first three take no branch, which the processor could not predict."""
+def _sample(world: Any, pair: int, luck: int) -> int:
+    """The likely cases take no branch, which the processor could not predict."""
     low, first, cut = luck & LOW, world.first_outcome[pair], world.cut
+    if len(world.guide):
+        outcome = world.guide[first + below(low, world.first_outcome[pair + 1] - first) & LOW] + 0
+        outcome += low > cut[outcome]
+        while low > cut[outcome & LOW]:
+            outcome += 1
+        return outcome & LOW
     past_first = low > cut[first]
     outcome = first + past_first + (past_first & (low > cut[first + 1]))
     if low > cut[outcome]:
@@ -79,11 +93,20 @@ def sample(world: Simulator | Lottery, pair: int, luck: int) -> int:
     return outcome
 
 
+@compiled_as(_sample)
+def sample(world: Any, pair: int, luck: int) -> int:
+    """An outcome by its chance, in anything with a `first_outcome`, a `cut` and a `guide`."""
+    return bisect_left(world.cut, luck & LOW, world.first_outcome[pair], world.first_outcome[pair + 1] - 1)
+
+
 @Kernel
-def _cut_points(first_outcome: Flat, chance: Flat, cut: Flat) -> None:
+def _cut_points(first_outcome: Flat, chance: Flat, cut: Flat, guide: Flat) -> None:
     for pair in range(len(first_outcome) - 1):
-        total = 0.0
-        for outcome in range(first_outcome[pair], first_outcome[pair + 1] - 1):
+        total, first, last = 0.0, first_outcome[pair], first_outcome[pair + 1]
+        guided = first + 0
+        for outcome in range(first, last):
             total += chance[outcome]
-            cut[outcome] = min(max(math.ceil(total * 2**32) - 1, 0), LOW)
-        cut[first_outcome[pair + 1] - 1] = LOW
+            cut[outcome] = min(max(math.ceil(total * 2**32) - 1, 0), LOW) if outcome + 1 < last else LOW
+            while len(guide) and guided <= first + (cut[outcome] * (last - first) >> 32):
+                guide[guided] = outcome
+                guided += 1

@@ -109,3 +109,28 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result():
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_seeds_and_varied_values_are_checked_before_any_work():
+    house = gallery("house")
+    assert qldsl.compare(house, "12").cells[0].runs == 12
+    vast = {"rate": np.linspace(0, 1, 10**4), "explore": np.linspace(0, 1, 10**4)}
+    for seeds, vary in [(2.5, {}), (range(10**12), {}), ([], {}), (2, vast), (2, ["rate"]), (2, {"rate": iter([1])})]:
+        with pytest.raises(qldsl.UsageError, match=r"seeds|runs|values"):
+            qldsl.compare(house, seeds, vary)
+
+
+@pytest.mark.parametrize("name", ["house", "maximization-bias", "blocking-maze"])
+def test_an_ungraded_comparison_draws_the_same_picture_and_grades_when_asked(name):
+    graded, later = (qldsl.compare(gallery(name), 3, graded=graded) for graded in (True, False))
+    assert later.render("svg") == graded.render("svg")
+    assert (later.render("csv"), later.cells) == (graded.render("csv"), graded.cells)
+
+
+def test_digits_and_caption():
+    comparison = qldsl.compare(gallery("cliff"), 3, {"rate": [0.125]}, episodes=30, plot="steps")
+    text = comparison.render(digits=2, caption=False)
+    assert text.startswith("learner") and f"{comparison.cells[0].reward.mean:.2f} [" in text
+    [cell, _] = json.loads(comparison.render("json", digits=1))["cells"]
+    assert (cell["varied"], cell["reward"]["mean"]) == ({"rate": 0.125}, round(comparison.cells[0].reward.mean, 1))
+    assert comparison.render("svg", caption=False).count("Cliff") < comparison.render("svg").count("Cliff")
