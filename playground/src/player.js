@@ -3,12 +3,13 @@
 import { $, pause, toast } from "./dom.js";
 import { chosenPick, showActions, showPick } from "./learners.js";
 import { Refusal } from "./python.js";
-import { showFrame } from "./results.js";
+import { showFrame, showVerdict } from "./results.js";
 
 // Steps a second, for each place of the slider.
 const SPEEDS = [1, 2, 5, 12, 50, 250, 2000, 20_000];
 const FRAME_MILLISECONDS = 80;
 const VERDICT_MILLISECONDS = 600;
+const ADVICE_MILLISECONDS = 400;
 const TO_THE_END = -1;
 const aimAt = (behind) => (behind === TO_THE_END ? {} : { steps: behind });
 
@@ -58,6 +59,15 @@ export class Player {
     });
     showActions(frame.agent, (name) => this.walk(() => ({ name })));
     showFrame(frame);
+    if (frame.finished) this.#guard(() => this.#advise(frame));
+  }
+
+  // It takes a while, so it waits for a lull in the typing.
+  async #advise(frame) {
+    const turn = this.#turn;
+    await pause(ADVICE_MILLISECONDS);
+    const verdict = turn === this.#turn && frame === this.#frame && (await this.#ask("advise"));
+    if (verdict && frame === this.#frame) showVerdict(verdict);
   }
 
   stop() {

@@ -33,7 +33,7 @@ function showTable({ table, agent }) {
   if (inner.left < outer.left || inner.right > outer.right) box.scrollLeft += inner.left - outer.left - outer.width / 2;
 }
 
-function showVerdict({ grade, lines: [first, ...rest] }) {
+export function showVerdict({ grade, lines: [first, ...rest] }) {
   $("verdict").dataset.grade = grade;
   $("verdict").replaceChildren(element("strong", {}, ...worded(first)), ...rest.map((line) => element("p", {}, ...worded(line))));
 }

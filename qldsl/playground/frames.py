@@ -42,7 +42,7 @@ class Frames:
 
     def of(self, lesson: Lesson, with_verdict: bool) -> Json:
         engine, steered, model = lesson.run.engine, lesson.steered, lesson.run.model
-        agent, shown, is_final = None, None, lesson.finished and not lesson.was_walked
+        agent, shown, is_final = None, None, lesson.finished
         if steered and not lesson.finished:
             is_listed = steered.landing is not None and steered.landing < model.n_listed
             shown = steered.landing if is_listed else steered.state
@@ -53,7 +53,7 @@ class Frames:
                 report = drawing.final(result, self.shows_q)
             updates, discounts, changed = lesson.recent()
             picture = drawing.Easel(report).drawn() if is_final else easel.drawn(result.table, shown)
-            verdict = _verdict(lesson, result, report if is_final else None) if with_verdict or is_final else None
+            judged = verdict(lesson, result) if with_verdict or lesson.finished else None
         bare = replace(report, sections=(), style=Style(caption=False))
         done, total, _ = engine.progress
         counts = {"episode": engine.episodes_done, "step": lesson.steps if steered else 0, "update": lesson.updates}
@@ -62,7 +62,7 @@ class Frames:
             **self._heading(model),
             "picture": picture,
             "table": self._table(report, shown_table, changed[0] if changed else shown or 0, changed),
-            "verdict": verdict,
+            "verdict": judged,
             "agent": agent,
             "updates": _arithmetic(Trace(updates, bare, "Episode", discounts)),
             "note": _note(lesson),
@@ -117,21 +117,23 @@ def _paths(report: Report) -> list[str]:
     return [printable(line) for line in lines if "`--" not in line]
 
 
-def _verdict(lesson: Lesson, result: Learned, final: Report | None) -> Json:
-    """Advice is for a run that has ended."""
+def verdict(lesson: Lesson, result: Learned, advises: bool = False) -> Json:
+    """Advice comes only when it is asked for, since it is found by training again."""
     if not lesson.updates and not lesson.finished:
         return {"grade": "open", "lines": ["Nothing is learned yet"]}
-    verdict = result.verdict._replace(updates=lesson.updates)
-    first, *rest = text.verdict(verdict if final else verdict._replace(causes=[], off=""))
-    first = first.removeprefix("Verdict: ")
-    grade, _, error = first.partition("; ")
-    grade = re.sub(r" \(.*\)", " yet", grade) if verdict.loss is None and not final else grade
-    rest = [error + ("; " + rest.pop(0).strip() if verdict.wrong else ""), *rest] if error else rest
-    lines = [grade[0].upper() + grade[1:], *rest, *(_paths(final) if final and not result.predicts else [])]
-    return {
-        "grade": "good" if verdict.close else "poor" if final else "open",
-        "lines": [printable(line.strip()) for line in lines],
-    }
+    if advises or result.predicts:
+        found = result.verdict._replace(updates=lesson.updates, causes=result.verdict.causes * lesson.finished)
+    else:
+        known = lesson.steered.known if lesson.steered else ~np.isnan(result.table.q)
+        found = lesson.run.grade().verdict(result.table.q, known, lesson.updates, [])._replace(samples=result.samples)
+    first, *rest = text.verdict(found)
+    grade, _, error = first.removeprefix("Verdict: ").partition("; ")
+    if found.loss is None and not (lesson.finished or result.predicts):
+        grade = re.sub(r" \(.*\)", " yet", grade)
+    if error:
+        rest = [f"{error}; {rest[0].strip()}", *rest[1:]] if found.wrong else [error, *rest]
+    lines = [printable(line.strip()) for line in (grade[0].upper() + grade[1:], *rest)]
+    return {"grade": "good" if found.close else "poor" if lesson.finished else "open", "lines": lines}
 
 
 def _arithmetic(trace: Trace) -> list[tuple[str, str]]:

@@ -34,8 +34,8 @@ class Lesson:
         self.run.engine = self.steered or self.run.engine
         self.errors: list[tuple[int, float]] = []
         """Updates, and the RMS error after them."""
-        self.was_walked = self.is_quiet = False
-        """`is_quiet`: the last step made no update."""
+        self.is_quiet = False
+        """The last step made no update."""
         self._rows: Floats = _NO_ROWS
         """The end of the log, of which the last `_hidden` are yet to be shown."""
         self._hidden, self._model = 0, self.run.model
@@ -89,7 +89,7 @@ class Lesson:
         if action not in offered or self.steered.finished:
             raise UsageError(f"the agent cannot take `{action}` at {model.name(self.steered.state)}")
         self.steered.take(offered[action])
-        self.was_walked, self._hidden = True, 0
+        self.run.was_forced, self._hidden = True, 0
         self._take_log(before)
 
     def recent(self) -> tuple[list[Update], list[float], tuple[int, int] | None]:

@@ -19,7 +19,7 @@ from qldsl.lsp.checking import Checked, check_with
 from qldsl.lsp.document import Document
 from qldsl.playground import drawing, learners, opening, painting, sliders
 from qldsl.playground.editing import Editing, Json
-from qldsl.playground.frames import Frames
+from qldsl.playground.frames import Frames, verdict
 from qldsl.playground.learners import Pick
 from qldsl.playground.lesson import Lesson
 from qldsl.render.picture.placement import LayOut, laid_out_by
@@ -137,7 +137,7 @@ class Session:
         self._pick = Pick(**pick) if pick else None
         self._lesson = Lesson(self._world, self._pick.of(self._world)) if self._pick else None
         frame = self.look(looks)
-        if keeps_up and earlier and self._lesson and not earlier.was_walked:
+        if keeps_up and earlier and self._lesson and not earlier.run.was_forced:
             frame["behind"] = -1 if earlier.finished else earlier.steps
         return frame
 
@@ -170,6 +170,14 @@ class Session:
         if action is not None:
             lesson.walk(action)
         return self._frame()
+
+    @_request
+    def advise(self) -> Json | None:
+        """The verdict of a run that has ended, with why it fell short and what to change."""
+        if not (self._lesson and self._lesson.finished):
+            return None
+        with self._lesson.result() as result:
+            return verdict(self._lesson, result, advises=True)
 
     @_request
     def download(self, format: str) -> str:

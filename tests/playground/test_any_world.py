@@ -1,6 +1,5 @@
 """Whatever the text, each request gets an answer or a refusal, and never a traceback."""
 
-import os
 import random
 from contextlib import suppress
 
@@ -21,7 +20,7 @@ ODD = [
     "rooms a, b\ndoor a -> b\ngoal b reward 1e12\nparam tiny = 5e-324\nparam vast = 1.7e308\nlearn batch-q",
     'rooms "\ud800", b\ndoor "\ud800" -> b',
 ]
-RANDOM = [to_text(generate(seed)) for seed in range(int(os.environ.get("N", 25)))]
+RANDOM = [to_text(generate(seed)) for seed in range(25)]
 WRONG = [path.read_text("utf-8") for path in sorted((ROOT / "tests" / "bad").glob("*.world"))]
 
 

@@ -21,6 +21,7 @@ def test_however_it_is_paused_a_run_ends_as_the_command_lines(method, settings):
     assert asker("download", format="csv") == wanted.render("csv")
     assert frame["finished"] and "<svg" in frame["curve"]
     assert frame["verdict"]["lines"][0][1:] in wanted.render("text", "verdict")
+    assert all(cause.mend in " ".join(asker("advise")["lines"]) for cause in wanted.verdict.causes)
 
 
 @pytest.mark.parametrize(("method", "settings"), STEPPING)
@@ -76,6 +77,12 @@ def test_every_world_can_be_shown_walked_and_played(path):
     action = asker("walk")["agent"]["actions"][0]["name"]
     assert "1 step" in asker("walk", action=action)["moment"]
     assert asker.finish(steps=5)["updates"] and asker("look", looks=dict.fromkeys(LOOKS, True))["table"]
+
+
+def test_no_step_waits_for_advice(monkeypatch):
+    monkeypatch.delattr("qldsl.experiment.causes.verdict_of")
+    asker = learning("cliff", "q-learning", episodes=2)
+    assert asker("step")["verdict"]["grade"] == "open" and asker.finish()["verdict"]["grade"] == "poor"
 
 
 def test_after_an_edit_it_says_how_far_the_learner_had_come():

@@ -144,6 +144,8 @@ def test_stepping_an_episode_playing_and_finishing(page):
 
     page.write(page.source.replace("discount 0.8", "discount 0.5"))
     assert page.text("#moment").startswith("100 episodes") and page.rows()[1][5].startswith("50")
+    page.choose("#settings [name=episodes]", "1")
+    page.until("verdict.textContent.includes('try: ')")
 
 
 def test_walking_by_arrow_keys(page):
