@@ -110,7 +110,7 @@ def picture() -> None:
             tab.click("#step")
         tab.until("!document.getAnimations().length")
         image = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
-    image.quantize(256, Image.Quantize.FASTOCTREE).save(ROOT / "docs" / "images" / "playground.png", optimize=True)
+    image.quantize(256, Image.Quantize.MEDIANCUT).save(ROOT / "docs" / "images" / "playground.png", optimize=True)
 
 
 def main() -> int:

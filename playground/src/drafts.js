@@ -22,7 +22,10 @@ export function drafts() {
   const keys = new Set([...(attempt(() => Object.keys(localStorage)) ?? []), ...unstored.keys()]);
   return [...keys]
     .filter((key) => key.startsWith(DRAFT))
-    .flatMap((key) => attempt(() => ({ key, time: JSON.parse(stored(key)).time, page: checked(JSON.parse(stored(key))) })) ?? [])
+    .flatMap(
+      (key) =>
+        attempt(() => ({ key, time: JSON.parse(stored(key)).time, page: checked(JSON.parse(stored(key))) })) ?? [],
+    )
     .sort((a, b) => b.time - a.time);
 }
 

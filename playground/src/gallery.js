@@ -4,7 +4,11 @@ import { $, element, toast, worded } from "./dom.js";
 import { drafts, forget } from "./drafts.js";
 
 const at = (name) => new URL(`gallery/${name}`, import.meta.url);
-const BLANK = { name: "untitled.world", text: "map {\n  S . . . . .\n  . . . . . .\n  . . . . . .\n  . . . . . G\n}\n", files: {} };
+const BLANK = {
+  name: "untitled.world",
+  text: "map {\n  S . . . . .\n  . . . . . .\n  . . . . . .\n  . . . . . G\n}\n",
+  files: {},
+};
 
 async function fetched(name) {
   const response = await fetch(at(name)).catch(() => null);
@@ -43,7 +47,11 @@ async function showGallery(choose) {
 function showDrafts(choose) {
   const items = drafts().map(({ key, time, page }) => {
     const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const parts = [element("strong", {}, page.name), element("span", {}, when), element("pre", {}, page.text.slice(0, 600))];
+    const parts = [
+      element("strong", {}, page.name),
+      element("span", {}, when),
+      element("pre", {}, page.text.slice(0, 600)),
+    ];
     const remove = () => confirm(`Delete your ${page.name} of ${when}?`) && (forget(key), showDrafts(choose));
     return element(
       "li",

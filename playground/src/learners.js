@@ -2,7 +2,16 @@
 
 import { $, element } from "./dom.js";
 
-const SIGNS = { up: "↑", right: "→", down: "↓", left: "←", "up-right": "↗", "down-right": "↘", "down-left": "↙", "up-left": "↖" };
+const SIGNS = {
+  up: "↑",
+  right: "→",
+  down: "↓",
+  left: "←",
+  "up-right": "↗",
+  "down-right": "↘",
+  "down-left": "↙",
+  "up-left": "↖",
+};
 const LETTERS = { rate: " α", explore: " ε", lambda: " λ" };
 const valueOf = ({ learner = null, method = null }) => JSON.stringify({ learner, method });
 const option = (label, pick, title = "") => element("option", { value: pick ? valueOf(pick) : "", title }, label);
@@ -11,8 +20,18 @@ export function showLearners({ own, methods }) {
   const [group, chosen] = [(label, options) => element("optgroup", { label }, ...options), $("learner").value];
   $("learner").replaceChildren(
     option("Exact solution", null),
-    ...(own.length ? [group("In this world's text", own.map(({ name, label }) => option(label, { learner: name })))] : []),
-    group("Methods", methods.map(({ name, meaning }) => option(name, { method: name }, meaning))),
+    ...(own.length
+      ? [
+          group(
+            "In this world's text",
+            own.map(({ name, label }) => option(label, { learner: name })),
+          ),
+        ]
+      : []),
+    group(
+      "Methods",
+      methods.map(({ name, meaning }) => option(name, { method: name }, meaning)),
+    ),
   );
   $("learner").value = chosen;
 }
@@ -27,7 +46,12 @@ export function showPick({ pick, learner }, onSet) {
   const [settings, box] = [learner?.settings ?? [], $("settings")];
   if (settings.map(({ name }) => name).join() !== [...box.querySelectorAll("input")].map(({ name }) => name).join()) {
     const field = ({ name, meaning }) => {
-      const input = element("input", { name, placeholder: "none", spellcheck: false, onchange: () => onSet(name, input.value.trim()) });
+      const input = element("input", {
+        name,
+        placeholder: "none",
+        spellcheck: false,
+        onchange: () => onSet(name, input.value.trim()),
+      });
       return element("label", { title: meaning }, name + (LETTERS[name] ?? ""), input);
     };
     box.replaceChildren(...settings.map(field));

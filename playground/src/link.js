@@ -37,7 +37,7 @@ async function bounded(stream) {
     onward.enqueue(part);
   };
   const [reader, parts] = [stream.pipeThrough(new TransformStream({ transform })).getReader(), []];
-  for (let read; !(read = await reader.read()).done; ) parts.push(read.value);
+  for (let read; !(read = await reader.read()).done;) parts.push(read.value);
   return new Blob(parts).text();
 }
 

@@ -32,7 +32,13 @@ async function open(coming, keepsAddress = false) {
 function follow() {
   const [fragment, name] = [location.hash, location.hash.match(/^#example=([\w-]+)$/)?.[1]];
   if (name) return open(gallery.example(name), true);
-  return holdsWorld(fragment) && open(pageIn(fragment).then((page) => ({ page })), true);
+  return (
+    holdsWorld(fragment) &&
+    open(
+      pageIn(fragment).then((page) => ({ page })),
+      true,
+    )
+  );
 }
 
 function resume() {

@@ -51,7 +51,10 @@ export function placeAt({ clientX, clientY }) {
 }
 
 export const stateAt = ({ clientX, clientY }) =>
-  document.elementsFromPoint(clientX, clientY).map((each) => each.closest("#drawing [data-state]")).find(Boolean)?.dataset.state;
+  document
+    .elementsFromPoint(clientX, clientY)
+    .map((each) => each.closest("#drawing [data-state]"))
+    .find(Boolean)?.dataset.state;
 
 export const nodeOf = (state) => $("drawing").querySelector(`[data-state="${state}"]`);
 

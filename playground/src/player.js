@@ -38,8 +38,10 @@ export class Player {
     $("episode").onclick = () => this.#run((show) => this.#until({ to_episodes_end: true }, show));
     $("finish").onclick = () => this.#run((show) => this.#until({}, show));
     $("play").onclick = () => (this.isRunning ? this.pause() : this.#run((show) => this.#play(show)));
-    $("looks").onchange = $("tables").onchange = () => guard(async () => this.show(await ask("look", { looks: this.looks })));
-    $("speed").oninput = () => ($("speed").ariaValueText = $("pace").textContent = `${this.#speed.toLocaleString("en")}/s`);
+    $("looks").onchange = $("tables").onchange = () =>
+      guard(async () => this.show(await ask("look", { looks: this.looks })));
+    $("speed").oninput = () =>
+      ($("speed").ariaValueText = $("pace").textContent = `${this.#speed.toLocaleString("en")}/s`);
     $("speed").oninput();
   }
 
@@ -134,7 +136,7 @@ export class Player {
 
   // Says whether it got there.
   async #until(aim, show) {
-    for (let frame; !frame?.arrived; ) {
+    for (let frame; !frame?.arrived;) {
       frame = await this.#ask("play", { ...aim, steps: frame?.left ?? aim.steps });
       if (!show(frame)) return false;
     }
@@ -142,7 +144,7 @@ export class Player {
   }
 
   async #play(show) {
-    for (let [judged, turn] = [-Infinity, this.#turn]; turn === this.#turn; ) {
+    for (let [judged, turn] = [-Infinity, this.#turn]; turn === this.#turn;) {
       const [began, steps] = [performance.now(), Math.max(Math.round((this.#speed * FRAME_MILLISECONDS) / 1000), 1)];
       const isDue = began - judged > VERDICT_MILLISECONDS;
       if (isDue) judged = began;

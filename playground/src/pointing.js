@@ -3,7 +3,12 @@
 import { $ } from "./dom.js";
 import { cellOf, centreOf, markCells, nodeOf, picture, placeAt, placeOf, stateAt } from "./picture.js";
 
-const ARROWS = { ArrowUp: ["up", 0, -1], ArrowRight: ["right", 1, 0], ArrowDown: ["down", 0, 1], ArrowLeft: ["left", -1, 0] };
+const ARROWS = {
+  ArrowUp: ["up", 0, -1],
+  ArrowRight: ["right", 1, 0],
+  ArrowDown: ["down", 0, 1],
+  ArrowLeft: ["left", -1, 0],
+};
 const HINTS = {
   walk: "Arrow keys walk the agent.",
   toggle: "Click or drag to add and remove walls.",
@@ -46,7 +51,8 @@ export function listen({ walk, paint }) {
     const arrow = ARROWS[event.key];
     if (arrow && (tool() === "walk" || event.target !== box)) walk((agent) => along(agent, ...arrow));
     else if (arrow) showCursor(beside(cursor, arrow[1], arrow[2]));
-    else if (event.target === box && [" ", "Enter"].includes(event.key) && cursor !== undefined) paint({ tool: tool() }, cursor);
+    else if (event.target === box && [" ", "Enter"].includes(event.key) && cursor !== undefined)
+      paint({ tool: tool() }, cursor);
     else return;
     event.preventDefault();
   });

@@ -29,18 +29,24 @@ function showTable({ table, agent }) {
   row?.classList.add("current");
   const [inner, outer] = [box.querySelector(".changed") ?? row, box].map((each) => each?.getBoundingClientRect());
   if (!inner) return;
-  if (inner.top < outer.top + inner.height || inner.bottom > outer.bottom) box.scrollTop += inner.top - outer.top - outer.height / 2;
+  if (inner.top < outer.top + inner.height || inner.bottom > outer.bottom)
+    box.scrollTop += inner.top - outer.top - outer.height / 2;
   if (inner.left < outer.left || inner.right > outer.right) box.scrollLeft += inner.left - outer.left - outer.width / 2;
 }
 
 export function showVerdict({ grade, lines: [first, ...rest] }) {
   $("verdict").dataset.grade = grade;
-  $("verdict").replaceChildren(element("strong", {}, ...worded(first)), ...rest.map((line) => element("p", {}, ...worded(line))));
+  $("verdict").replaceChildren(
+    element("strong", {}, ...worded(first)),
+    ...rest.map((line) => element("p", {}, ...worded(line))),
+  );
 }
 
 // The newest comes first, and largest.
 function showUpdates({ updates = [], note = "", learner }) {
-  const items = updates.map(([step, sum]) => element("li", {}, element("span", {}, step), element("b", { style: `--length: ${sum.length}` }, sum)));
+  const items = updates.map(([step, sum]) =>
+    element("li", {}, element("span", {}, step), element("b", { style: `--length: ${sum.length}` }, sum)),
+  );
   $("updates").replaceChildren(...items.reverse());
   $("updates").classList.toggle("past", Boolean(note));
   $("note").textContent = note;

@@ -28,7 +28,11 @@ export class Workbench {
   constructor() {
     const advise = (kind) => (at) =>
       this.python.state === "loading" ? null : this.python.ask(kind, { page: this.page, at }).catch(() => null);
-    this.editor = new Editor($("editor"), { onEdit: () => this.#edited(), complete: advise("complete"), hover: advise("hover") });
+    this.editor = new Editor($("editor"), {
+      onEdit: () => this.#edited(),
+      complete: advise("complete"),
+      hover: advise("hover"),
+    });
     this.python = new Python((state, why) => this.#showStatus(state, why));
     this.player = new Player({ ask: this.ask, guard: this.guard, onRun: () => this.#showStatus(this.python.state) });
   }
@@ -102,7 +106,11 @@ export class Workbench {
     (stroke.places ??= []).push(place);
     this.#rewrite(async (ask) => {
       if (!stroke.places.length) return;
-      const { text, tool, note } = await ask("paint", { page: this.page, tool: stroke.tool, places: stroke.places.splice(0) });
+      const { text, tool, note } = await ask("paint", {
+        page: this.page,
+        tool: stroke.tool,
+        places: stroke.places.splice(0),
+      });
       if (note) toast(note);
       const joins = stroke.hasEdited;
       Object.assign(stroke, { tool, hasEdited: joins || text !== this.editor.text });
@@ -114,7 +122,8 @@ export class Workbench {
     this.#slides.set(name, [value, this.#slides.get(name)?.[1] ?? joins]);
     this.#rewrite(async (ask) => {
       const latest = this.#slides.get(name);
-      if (this.#slides.delete(name)) return [await ask("slide", { page: this.page, name, value: latest[0] }), latest[1]];
+      if (this.#slides.delete(name))
+        return [await ask("slide", { page: this.page, name, value: latest[0] }), latest[1]];
     });
   };
 
@@ -152,7 +161,8 @@ export class Workbench {
     // Work on an older text is not worth waiting for, once it has taken longer than a new Python would.
     const patience = Math.max(STALE_MILLISECONDS, this.python.loadMilliseconds);
     setTimeout(() => {
-      if (version !== this.#version || this.#known.version === version || this.python.busyMilliseconds < patience) return;
+      if (version !== this.#version || this.#known.version === version || this.python.busyMilliseconds < patience)
+        return;
       this.python.restart();
     }, patience + 50);
   }
@@ -175,7 +185,10 @@ export class Workbench {
   async #check(ask, isNew, isCurrent) {
     const page = this.page;
     const [colouring, checking] = [ask("colours", { page }), ask("check", { page, is_new: isNew })];
-    colouring.then((colours) => isCurrent() && this.editor.colour(colours), () => {});
+    colouring.then(
+      (colours) => isCurrent() && this.editor.colour(colours),
+      () => {},
+    );
     const checked = await checking;
     if (!$("banner-action").hidden) banner(); // it was about work that did not end
     this.#showChecked(checked, isCurrent());
@@ -205,6 +218,10 @@ export class Workbench {
     $("status").textContent = isWorking && state === "idle" ? "Learning…" : STATUS[state];
     $("stop").disabled = !isWorking;
     const run = () => (state === "failed" && (this.python.restart(), banner()), this.#refresh());
-    if (why) banner(state === "failed" ? `Python did not load: ${why}. Your text is still kept.` : why, { label: "Try again", run });
+    if (why)
+      banner(state === "failed" ? `Python did not load: ${why}. Your text is still kept.` : why, {
+        label: "Try again",
+        run,
+      });
   }
 }

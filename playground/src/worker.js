@@ -35,12 +35,17 @@ async function start() {
   return pyodide.globals.get("start")((name, folder) => unpack(bytesNow(name), folder), layOutWith(viz));
 }
 
-const lastLine = (error) => String(error?.message ?? error).trim().split("\n").at(-1);
+const lastLine = (error) =>
+  String(error?.message ?? error)
+    .trim()
+    .split("\n")
+    .at(-1);
 const fail = (error) => postMessage({ failure: lastLine(error) });
 
 // Pyodide only warns if it cannot get its WebAssembly, and then never settles.
 const warn = console.warn;
-console.warn = (...words) => (/wasm instantiation failed/.test(words[0]) ? fail("its WebAssembly did not load") : warn(...words));
+console.warn = (...words) =>
+  /wasm instantiation failed/.test(words[0]) ? fail("its WebAssembly did not load") : warn(...words);
 
 start().then((answer) => {
   onmessage = ({ data }) => {

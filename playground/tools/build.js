@@ -50,10 +50,13 @@ async function bundle() {
     metafile: true,
     logLevel: "error",
   });
-  for (const name of ["pyodide.asm.mjs", "pyodide.asm.wasm"]) cpSync(`node_modules/pyodide/${name}`, join(STAGED, name));
+  for (const name of ["pyodide.asm.mjs", "pyodide.asm.wasm"])
+    cpSync(`node_modules/pyodide/${name}`, join(STAGED, name));
   const { info } = JSON.parse(read("node_modules/pyodide/pyodide-lock.json"));
   writeFileSync(join(STAGED, "pyodide-lock.json"), JSON.stringify({ info, packages: {} }));
-  const folders = Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
+  const folders = Object.keys(metafile.inputs).flatMap(
+    (path) => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+  );
   writeFileSync(join(STAGED, "licences.txt"), [...new Set(folders)].map(licence).join(""), { flag: "a" });
 }
 
@@ -71,7 +74,12 @@ function assemble() {
   for (const folder of ["dist", MANUAL]) rmSync(folder, { recursive: true, force: true });
   mkdirSync("dist");
   renameSync(STAGED, join("dist", assets));
-  writeFileSync("dist/index.html", read("src/index.html").replaceAll("{{assets}}", assets).replace("{{first}}", () => first));
+  writeFileSync(
+    "dist/index.html",
+    read("src/index.html")
+      .replaceAll("{{assets}}", assets)
+      .replace("{{first}}", () => first),
+  );
   cpSync("dist", MANUAL, { recursive: true });
 }
 
