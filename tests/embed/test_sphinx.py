@@ -101,6 +101,7 @@ def test_latex_gets_pictures_and_tables(here):
 
 def test_an_epub_declares_its_svg(here):
     project(here, {"a.md": "# A\n\n" + fence(GOOD), "b.md": "# B\n"})
+    sphinx()  # which reads every page, and makes no LaTeX tables
     sphinx("-b", "epub")
     [book] = (here / "out").glob("*.epub")
     manifest = ElementTree.fromstring(ZipFile(book).read("content.opf"))
