@@ -101,6 +101,7 @@ def test_latex_gets_pictures_and_tables(here):
 
 def test_an_epub_declares_its_svg(here):
     project(here, {"a.md": "# A\n\n" + fence(GOOD), "b.md": "# B\n"})
+    sphinx()  # which reads every page, and makes no LaTeX tables
     sphinx("-b", "epub")
     [book] = (here / "out").glob("*.epub")
     manifest = ElementTree.fromstring(ZipFile(book).read("content.opf"))
@@ -111,6 +112,7 @@ def test_an_epub_declares_its_svg(here):
 def test_no_file_of_a_site_without_answers_has_one(here):
     page = "# A\n\n" + fence(GRID, "show=world") + fence(GOOD, "answer")
     project(here, {"a.md": page}, settings="qldsl_answers = False")
+    cli("render", "docs/a.md")
     sphinx("-d", "cache")
     texts = [path.read_bytes() for path in (here / "out").rglob("*") if path.is_file() and "_static" not in path.parts]
     assert any(b"qldsl-world" in text for text in texts) and not any(
