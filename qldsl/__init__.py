@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from qldsl.source.diagnostics import WorldError as WorldError
     from qldsl.support.errors import UsageError as UsageError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "load": "api.loading",

@@ -207,8 +207,8 @@ class World:
         try:
             run.finish(progress)
         except KeyboardInterrupt:
-            raise Interrupted(self._learned(run)) from None
-        return self._learned(run)
+            raise Interrupted(self.result_of(run)) from None
+        return self.result_of(run)
 
     def course(self, learner: Learner) -> Course:
         """The learner, with the policy, the table and the changed worlds that it needs."""
@@ -256,7 +256,7 @@ class World:
             problems.raise_errors()
             raise
 
-    def _learned(self, run: Run) -> Learned:
+    def result_of(self, run: Run) -> Learned:
         changes = run.engine.stage_number
         if changes or not self.compiled.changes:
             return Learned(self._changes[changes - 1][1] if changes else self, run)
@@ -287,7 +287,7 @@ class World:
             method = "q-learning"
         picked = options.learner(learners, learner, method, settings if has_budget else settings | {"episodes": 1})
         run, updates, discounts = trace(self.course(picked), [routes] if isinstance(routes, str) else routes)
-        return Traced(self._learned(run), updates, discounts)
+        return Traced(self.result_of(run), updates, discounts)
 
     def evaluate(self, policy: Any) -> Evaluated:
         """Exact values and a verdict for a named policy, or anyone's actions, chances or Q. Ties are split evenly."""

@@ -14,6 +14,7 @@ from mkdocs.structure.pages import Page
 
 from qldsl.embed import figure, links, markdown
 from qldsl.embed.extension import Worlds
+from qldsl.embed.ready import without_claims
 from qldsl.source.diagnostics import Diagnostic
 from qldsl.source.files import Files
 from qldsl.support.words import counted
@@ -49,6 +50,9 @@ class WorldsPlugin(BasePlugin[WorldsConfig]):
 
     def on_files(self, files: SiteFiles, *, config: MkDocsConfig) -> None:
         files.append(File.generated(config, _STYLESHEET, content=figure.stylesheet()))
+        for file in files.media_files() if not self.config.answers else ():
+            if file.src_uri.lower().endswith(".world"):  # MkDocs would publish it as it is
+                file.content_string = without_claims(file.content_bytes.decode("utf-8-sig", "replace"))
         if self._dirty:  # which skips unchanged pages, though a file that one includes may have changed
             for file in files.documentation_pages():
                 if markdown.may_hold_worlds(file.content_string):

@@ -40,6 +40,8 @@ def main() -> None:
         document["blocks"] = conversion.walk(blocks)
     except OSError as error:
         sys.exit(f"qldsl: cannot write a picture in {_PICTURES}: {reason(error)}")
+    if conversion.count and not answers and _drops_options():
+        sys.exit("qldsl: this reader drops the `answer` mark, so answers would be shown; use `-f commonmark_x`")
     for each in conversion.diagnostics:
         print(each, end="\n\n", file=sys.stderr)
     if errors := sum(each.severity == "error" for each in conversion.diagnostics):
@@ -49,6 +51,12 @@ def main() -> None:
         others = own["c"] if own["t"] == "MetaList" else [own]
         meta["header-includes"] = {"t": "MetaList", "c": [*others, {"t": "MetaBlocks", "c": [header]}]}
     json.dump(document, sys.stdout)
+
+
+def _drops_options() -> bool:
+    """Whether the page was read as a kind of Markdown whose fences have only a language, as `gfm` is."""
+    extensions = set(json.loads(os.environ.get("PANDOC_READER_OPTIONS", "{}")).get("extensions", ()))
+    return "raw_html" in extensions and not extensions & {"attributes", "fenced_code_attributes"}
 
 
 def _setting(meta: Node, name: str) -> str:

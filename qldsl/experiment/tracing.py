@@ -11,7 +11,7 @@ from qldsl.learn.agent import NO_ACTION, SPAN
 from qldsl.learn.course import Course
 from qldsl.learn.training import Training
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats, Ints
+from qldsl.model.rows import Floats
 from qldsl.report import Update
 from qldsl.settings import Value
 from qldsl.support.chance import draw
@@ -43,22 +43,15 @@ def trace(course: Course, routes: Sequence[Route]) -> tuple[Run, list[Update], l
 
 def read_log(training: Training, log: Sequence[tuple[Model, Floats]]) -> tuple[list[Update], list[float]]:
     """The updates in some of a run's log, and the discount in each."""
-    firsts = np.concatenate([[0], np.cumsum(training.episodes().steps)])
     parts = groupby(log, lambda part: part[0])
     logs = [(model, np.concatenate([rows for _, rows in group])) for model, group in parts]
-    updates = [update for model, rows in logs for update in _updates(model, rows, training, firsts)]
+    updates = [update for model, rows in logs for update in _updates(model, rows, training)]
     return updates, [model.discount for model, rows in logs for _ in range(len(rows))]
 
 
-def _updates(model: Model, log: Floats, training: Training, firsts: Ints) -> list[Update]:
-    """`firsts` counts the steps before each episode."""
+def _updates(model: Model, log: Floats, training: Training) -> list[Update]:
     numbers, planned, copies, pairs, landings, next_pairs = log[:, :6].astype(np.intp).T
-    step = numbers // training.stride
-    if training.learner.budget == "sweeps":
-        episode, step = np.divmod(step, np.count_nonzero(model.live))
-    else:
-        episode = firsts.searchsorted(step, "right") - 1
-        step = step - firsts[episode]
+    episode, step = training.places(numbers // training.stride)
     is_shown = ((next_pairs != NO_ACTION) & ~model.ends[landings]).tolist()
     return list(
         map(

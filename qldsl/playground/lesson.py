@@ -104,7 +104,7 @@ class Lesson:
     def result(self) -> Iterator[Learned]:
         """Without the updates that are yet to be shown."""
         if not self._hidden:
-            yield self.world._learned(self.run)
+            yield self.world.result_of(self.run)
             return
         q, model = self.run.engine.q, self.run.model
         whole = q.copy()
@@ -112,7 +112,7 @@ class Lesson:
             if copy in (Q, V):
                 q[model.pair_state[int(pair)] if copy == V else int(pair)] = old
         try:
-            yield self.world._learned(self.run)
+            yield self.world.result_of(self.run)
         finally:
             q[:] = whole
 

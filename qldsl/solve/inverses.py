@@ -15,6 +15,8 @@ DENSE = 600
 """Up to this many states NumPy solves the equations in less time than SciPy takes to load."""
 SMALL = 10_000
 """With few states, and fewer outcomes than this, no faster method is worth compiling."""
+_WIDE = 100
+"""With few states and rows as long as this, the matrix may as well be dense."""
 
 Inverse = Callable[[Floats], Floats]
 
@@ -27,7 +29,7 @@ def sweep_and_shift(equations: Equations) -> Inverse:
 
 def inverses(equations: Equations, error: float) -> Iterator[Inverse]:
     """The likeliest to be quick comes first. An iterative one stops when its `error` is this share of the rewards."""
-    if equations.size > DENSE or equations.work > SMALL:
+    if equations.size > DENSE or SMALL < equations.work < _WIDE * equations.size:
         from qldsl.solve.thin import thin_inverse
 
         if thin := thin_inverse(equations):

@@ -153,3 +153,12 @@ def test_the_projects_own_site(tmp_path, caplog):
     shown = re.findall(r"file=\.\./worlds/(\S+)", (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8"))
     assert sorted(shown) == sorted(path.name for path in GALLERY)
     assert (tmp_path / "gallery" / "index.html").read_text(encoding="utf-8").count('role="img"') == len(GALLERY)
+
+
+@pytest.mark.parametrize("answers", [True, False])
+def test_a_published_world_file_gives_no_answer_away(answers, here):
+    site(here, fence("", "file=flat.world"), plugin=f"qldsl: {{answers: {answers}}}")
+    write(here, {"docs/flat.world": GOOD})
+    built(here)
+    published = (here / "site" / "flat.world").read_text("utf-8")
+    assert "rooms" in published and ("expect" in published) == answers

@@ -63,6 +63,13 @@ def test_a_block_that_render_wrote_gives_no_answer_away(reader, here):
     assert "After." in html and not re.search("garden|<img|render", html)
 
 
+@pytest.mark.parametrize("reader", ["gfm", "commonmark"])
+def test_a_reader_that_would_drop_the_answer_mark_is_refused(reader, here):
+    done = pandoc(fence(GOOD, "answer"), "-f", reader, "-M", "answers=false")
+    assert done.returncode and not done.stdout and "commonmark_x" in done.stderr
+    assert "garden" in pandoc(fence(GOOD), "-f", reader).stdout
+
+
 def test_answers_are_left_out(here):
     html = pandoc(braced(GOOD, "show=world") + braced(GRID, ".answer"), "-M", "answers=false").stdout
     assert html.count('class="qldsl-world"') == 1 and "expect" not in html

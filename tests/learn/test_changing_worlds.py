@@ -138,6 +138,7 @@ def test_a_sweep_that_the_change_cuts_begins_again_under_its_own_number():
     sweeps, steps = engine.places(np.arange(engine.steps))
     assert sweeps.tolist() == [0, 0, 1, 1, 1, 1, 2, 2, 2]
     assert steps.tolist() == [0, 1, 0, 0, 1, 2, 0, 1, 2]
+    assert [update.episode for update in corridor.trace(method="q-learning", sweeps=3).steps] == (sweeps + 1).tolist()
 
 
 @pytest.mark.parametrize(("settings", "why"), [({}, "batch-q takes no single steps"), ({"steps": 5}, "the run ended")])
