@@ -48,7 +48,7 @@ class _Commands(click.Group):
 
             meant = {**OTHER_NAMES, "gamma": "discount"}.get(error.option_name.lstrip("-").replace("-", "_"))
             if error.ctx and any(f"--{meant}" in each.opts for each in error.ctx.command.params):
-                raise click.NoSuchOption(error.option_name, possibilities=[f"--{meant}"], ctx=error.ctx) from None
+                raise click.UsageError(f"`{error.option_name}` is called `--{meant}` here", error.ctx) from None
             raise
         except WorldError as error:
             terminal.print_diagnostics(error.diagnostics)

@@ -8,8 +8,9 @@ from http.client import HTTPConnection
 
 import pytest
 
+from tests.chromium import PATIENCE
 from tests.render.pictures import needs_layout
-from tests.render.test_browser import PATIENCE, PHONE, SMALLEST_TEXT, page_of
+from tests.render.test_browser import PHONE, SMALLEST_TEXT, page_of
 
 GECKODRIVER, FIREFOX = shutil.which("geckodriver"), shutil.which("firefox") or shutil.which("firefox-esr")
 TAB, ESCAPE, HOME, DOWN = "\ue004", "\ue00c", "\ue011", "\ue015"
