@@ -1,7 +1,7 @@
 """Gauss-Seidel value iteration over states renumbered goal outward.
 
-A front moves out from the goal, and behind it only blocks of states whose successors have moved are
-swept again. So the work follows the value as it spreads, and stays in the cache.
+A front moves out from the goal, a step for each pass. Behind it, only blocks of states whose successors
+have moved are swept again. So the work follows the value as it spreads, and stays in the cache.
 """
 
 from collections.abc import Iterator
@@ -14,8 +14,6 @@ from qldsl.solve.linear import UNDERFLOW
 from qldsl.support.tiers import Flat, Kernel, word
 
 _BLOCK = 16
-_STRIDE = 2
-"""How many steps the front moves out for each pass."""
 _SLICE = 20_000_000
 """Outcomes between returns to Python, which is where Ctrl-C is heard."""
 
@@ -98,8 +96,8 @@ def _settle(
     updates = spent = 0
     while lowest < blocks and spent < work:
         if front < blocks:
-            reach = depth[front] + _STRIDE
-            while front < blocks and depth[front] < reach:
+            reach = depth[front]
+            while front < blocks and depth[front] == reach:
                 front += 1
         start, lowest = lowest, front
         spent += 1 + (front - start) // 8
@@ -142,6 +140,7 @@ def _renumber(
 ) -> float:
     """Copy the usable rows to their new places, with each self-loop solved: Q = (r + γ Σ p V) / (1 − γ p_self).
 
+    A self-loop keeps its slot, at weight 0, since the processor runs rows of one length faster.
     The first call only counts each state's pairs and outcomes. The second returns the least of the states'
     best rewards. Both read in the old order, since scattered writes are quicker than scattered reads.
     """
@@ -154,23 +153,22 @@ def _renumber(
             continue
         pairs, outcomes = (word(first_pair[here]), word(outcomes_before[here])) if is_counted else (word(0), word(0))
         for pair in range(old_pair[state], old_pair[state + 1]):
-            begin, end, moves = old_outcome[pair], old_outcome[word(pair + 1)], 0
-            for outcome in range(begin, end):
-                moves += next_state[outcome] != state
-            if not usable[pair] or not (moves or leak):  # staying for ever, undiscounted, is no way to finish
+            if not usable[pair]:
                 continue
+            begin, end = old_outcome[pair], old_outcome[word(pair + 1)]
             if is_counted:
                 reward_now = leaving = 0.0
                 for outcome in range(begin, end):
                     reward_now += chance[outcome] * reward[outcome]
                     leaving += chance[outcome] if next_state[outcome] != state else 0.0
                 kept, slot = leak + discount * leaving, outcomes
+                paid = reward_now / kept if kept else -np.inf  # staying for ever, undiscounted, is no way to finish
                 for outcome in range(begin, end):
-                    if next_state[outcome] != state:
-                        successor[slot], weight[slot] = number[next_state[outcome]], discount * chance[outcome] / kept
-                        slot += word(1)
-                gain[pairs], first_outcome[word(pairs + word(1))], best = reward_now / kept, slot, max(best, reward_now)
-            pairs, outcomes = pairs + word(1), outcomes + word(moves)
+                    share = discount * chance[outcome] / kept if next_state[outcome] != state else 0.0
+                    successor[slot], weight[slot] = number[next_state[outcome]], share
+                    slot += word(1)
+                gain[pairs], first_outcome[word(pairs + word(1))], best = paid, slot, max(best, reward_now)
+            pairs, outcomes = pairs + word(1), outcomes + word(end - begin)
         if is_counted:
             least_best = min(least_best, best)
         else:
