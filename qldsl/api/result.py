@@ -23,6 +23,7 @@ from qldsl.solve.chain import policy_table
 from qldsl.solve.optimum import Optimum
 from qldsl.solve.paths import FEW, find_paths, shown_starts
 from qldsl.source.diagnostics import Source
+from qldsl.support.collector import collector_paused
 from qldsl.support.errors import UsageError
 from qldsl.support.progress import stage
 
@@ -169,7 +170,7 @@ class Result:
         normalise: bool = False,
     ) -> Any:
         """As `--format` and `--show` print it: bytes for `png`, `pdf` and `gif`, and otherwise text."""
-        with stage("writing"):
+        with stage("writing"), collector_paused():
             return render.render(self.report(format, show, options.style(digits, caption, normalise)), format)
 
     def __str__(self) -> str:

@@ -50,6 +50,8 @@ def _refined(equations: Equations, inverse: Inverse) -> Evaluation | None:
     values, fine = inverse(equations.reward), np.zeros(equations.size)
     if (sizes := _sizes(equations, inverse)) is None:
         return None
+    # A sum of very many outcomes rounds by more than a few digits, however often it is refined.
+    precision = np.clip(2e-17 * np.diff(equations.first).max(initial=0), 1e-13, 1e-10)
     for _ in range(_REFINEMENTS):
         correction = inverse(equations.residual(fine, equations.residual(values, equations.reward)))
         if not np.isfinite(correction).all():
@@ -57,7 +59,7 @@ def _refined(equations: Equations, inverse: Inverse) -> Evaluation | None:
         fine += correction
         rounded = values + fine
         values, fine = rounded, fine - (rounded - values)
-        if (np.abs(correction) <= 1e-13 * sizes + UNDERFLOW).all():
+        if (np.abs(correction) <= precision * sizes + UNDERFLOW).all():
             return Evaluation(values + 0.0, fine, np.maximum(sizes, np.abs(values)))
     return None
 

@@ -122,3 +122,11 @@ def test_a_gain_on_a_free_slippery_map(cost, gains):
             world(text)
     else:
         assert world(text).solve().value((0, 0)) == pytest.approx(1, rel=1e-12)
+
+
+def test_a_very_wide_draw_needs_no_decimals(monkeypatch):
+    monkeypatch.delattr("qldsl.solve.elimination.eliminate")
+    w = world(
+        "var n = 0..3; goal when n = 3 reward 0; discount 1; action go {; reward random(1..300000); sets n = n + 1; }"
+    )
+    assert w.solve().value("n=0") == pytest.approx(3 * 150_000.5, rel=1e-10)
