@@ -1,5 +1,7 @@
 """`qldsl lsp`."""
 
+import gc
+
 import click
 
 from qldsl.support.extras import require
@@ -17,4 +19,5 @@ def lsp() -> None:
     require("pygls", "lsp", "`qldsl lsp`")
     from qldsl.lsp.server import serve
 
+    gc.set_threshold(10_000)  # a short command puts collecting off, but here it would all fall on one keystroke
     raise click.exceptions.Exit(serve())
