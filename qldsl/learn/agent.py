@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qldsl.learn.table import QTable, store
+from qldsl.learn.table import QTable, store, store_and_rank
 from qldsl.model.rows import Ints
 from qldsl.settings import USUAL_EXPONENT
 from qldsl.support.chance import LOW
@@ -79,6 +79,7 @@ class Agent(NamedTuple):
     logs: bool
     log: Flat
     """Its first number is where the next row of LOG_FIELDS goes."""
+    is_restless: bool = False
 
 
 class Step(NamedTuple):
@@ -112,7 +113,10 @@ def move_towards(
         rate = rate_of_visit(agent, entry)
     old = table.q[entry]
     new = (1 - rate) * old + rate * target  # written so, rate 1 replaces the old value exactly
-    store(table, state, entry, new, step.label == REMEMBERED)
+    if agent.is_restless and step.label != REMEMBERED:
+        store_and_rank(table, state, entry, new)
+    else:
+        store(table, state, entry, new, step.label == REMEMBERED)
     if agent.logs:
         log_update(agent, step, copy, next_action, old, ahead, rate, new)
     return new

@@ -67,7 +67,7 @@ def method_module(name: str) -> ModuleType:
 
 
 @cache
-def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Callable[..., int]:
+def training_loop(name: str, steady: bool, chancy: bool, extended: bool, restless: bool) -> Callable[..., int]:
     """The arguments are constants in it, so dead branches compile away.
 
     `steady` is the common case: free episodes, a constant rate and ε, and no log. Only an `extended` loop has Extras.
@@ -88,14 +88,15 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
         led = not steady and len(plan.itinerary) > 0
         routed = led and len(plan.forced) > 0
         scheduled = not steady and (plan.last_rate != given.rate or plan.last_explore != given.explore)
-        agent, key, stride = tuned(given, plan, 0, steady, extended), given.key, 1 + given.planning
+        agent, key, stride = tuned(given, plan, 0, steady, extended, restless), given.key, 1 + given.planning
         logs, draws_first = extended and agent.logs, extended and len(extras.first_pair) > 0
         is_unusual, swept = scheduled or logs, led and not routed
         may_be_forced = led or draws_first
         for number, luck in draws(key, steps * stride, pause * stride, stride):
             if is_unusual:
                 if scheduled:
-                    agent = tuned(given, plan, done + ended if plan.by_episode else number // stride, steady, extended)
+                    time = done + ended if plan.by_episode else number // stride
+                    agent = tuned(given, plan, time, steady, extended, restless)
                 if extended and logs and agent.log[0] + extras.log_room > len(agent.log):
                     pause = number // stride
                     break
@@ -170,7 +171,7 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
                 return ended
 
     # Each variant gets its own cache index: two processes that share one can overwrite each other's entry.
-    variant = f"{name}_{steady:d}{chancy:d}{extended:d}"
+    variant = f"{name}_{steady:d}{chancy:d}{extended:d}{restless:d}"
     train.__qualname__, take_steps.__qualname__ = f"train_{variant}", f"take_steps_{variant}"
     # The cache's key is a pickle of the closure, which is the same in every process only for what has a global name.
     take_steps = globals().setdefault(take_steps.__qualname__, take_steps)  # two threads may both have come here
@@ -178,7 +179,7 @@ def training_loop(name: str, steady: bool, chancy: bool, extended: bool) -> Call
 
 
 @helper
-def tuned(agent: Agent, plan: Plan, time: int, steady: bool, extended: bool) -> Agent:
+def tuned(agent: Agent, plan: Plan, time: int, steady: bool, extended: bool, restless: bool) -> Agent:
     """The agent at a time in its schedules. What the flags rule out is a constant, for the compiler to see."""
     along, kinds = time / plan.span, -1 if extended else RARE - 1
     explore = agent.explore + (plan.last_explore - agent.explore) * along
@@ -187,6 +188,7 @@ def tuned(agent: Agent, plan: Plan, time: int, steady: bool, extended: bool) -> 
         agent.rate + (plan.last_rate - agent.rate) * along, SCHEDULED if steady else agent.rate_kind & kinds,
         explore, word(int(min(explore, 1.0) * 2**32)), EPSILON if steady else agent.explore_kind & kinds,
         agent.taken, agent.policy, agent.planning, agent.key, agent.logs and extended and not steady, agent.log,
+        restless,
     )  # fmt: skip
 
 

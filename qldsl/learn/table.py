@@ -31,6 +31,11 @@ def new_table(first_pair: Ints, q: Floats) -> QTable:
     return table
 
 
+def is_restless(table: QTable) -> bool:
+    """Whether `store_and_rank` suits it: its rows are narrow, and so many that they take long to settle."""
+    return 5_000 < len(table.q) <= 5 * len(table.best)
+
+
 def copy_of(table: QTable) -> QTable:
     return QTable(table.first, *[array.copy() for array in table[1:]])
 
@@ -72,6 +77,13 @@ def store(table: QTable, state: int, action: int, new: float, erratic: bool) -> 
     elif new != table.q[action]:
         table.q[action] = new
         _rank(table, state)
+
+
+@helper
+def store_and_rank(table: QTable, state: int, action: int, new: float) -> None:
+    """Faster than `store` where most updates change their row's order, since it has no branch to get wrong."""
+    table.q[action] = new
+    _rank(table, state)
 
 
 @helper

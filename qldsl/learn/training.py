@@ -13,6 +13,7 @@ from qldsl.learn.equipping import carried_agent, first_agent, is_rare
 from qldsl.learn.loop import Episodes, Extras, Plan
 from qldsl.learn.policy import learned_table
 from qldsl.learn.simulator import simulator
+from qldsl.learn.table import is_restless
 from qldsl.learn.watching import NO_YARDSTICK, Yardstick
 from qldsl.model.model import Model
 from qldsl.model.rows import Floats, Ints, Mask, unsigned
@@ -20,7 +21,7 @@ from qldsl.report import Table
 from qldsl.settings import Value
 from qldsl.support import prices
 from qldsl.support.chance import draw
-from qldsl.support.tiers import interpret
+from qldsl.support.tiers import interpret, is_worth_compiling
 
 _EPISODES_A_CALL = 1 << 16
 _UPDATES_A_CALL = 1 << 22
@@ -259,7 +260,7 @@ class Training:
             time = self.episodes_done if self._episode_budget else self.steps - 1
             agent = self._agent._replace(log=self._new_log(0))
             self._cursor[loop.UPDATES] += interpret(
-                lambda agent: end_episode(loop.tuned(agent, self._plan, time, False, True)), 0, agent
+                lambda agent: end_episode(loop.tuned(agent, self._plan, time, False, True, False)), 0, agent
             )
             self._keep_log(agent.log)
 
@@ -271,9 +272,10 @@ class Training:
         out.reward[0] = self._earned
         is_plain = self._is_plain and not len(self._marks) and self.step_rewards is None
         extras = None if is_plain else self._extras(steps)
-        train = loop.training_loop(self.course.module, self._is_steady, model.n_outcomes > model.n_pairs, not is_plain)
         work, done = prices.UPDATE * steps * self._cost + _LOOKS_A_CALL * len(truth.graded), self.episodes_done
-        ended = train(
+        restless = self.course.module != "own" and is_restless(agent.table) and is_worth_compiling(work)
+        chancy = model.n_outcomes > model.n_pairs
+        ended = loop.training_loop(self.course.module, self._is_steady, chancy, not is_plain, restless)(
             work,
             simulator(model),
             agent,

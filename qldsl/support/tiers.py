@@ -83,6 +83,10 @@ def foresee(work: int) -> None:
     _work_so_far = max(_work_so_far, work)
 
 
+def is_worth_compiling(more_work: int = 0) -> bool:
+    return _work_so_far + more_work >= PATIENCE and bool(_numba())
+
+
 class Kernel:
     """A function that is called with an estimate of its work first: `kernel(work, *arguments)`."""
 
@@ -98,7 +102,7 @@ class Kernel:
             self._work += work
             _work_so_far += work
             # Each kernel must earn its own compilation, which takes a second when the cache is cold.
-            if self._work < PATIENCE // 20 or _work_so_far < PATIENCE or not _numba():
+            if self._work < PATIENCE // 20 or not is_worth_compiling():
                 return interpret(self.function, work, *arguments)
             with _lock:
                 self._compiled = self._compiled or _compile(self.function, arguments)

@@ -110,3 +110,11 @@ def test_a_cached_kernel_loads_without_the_compiler():
     *_, warm = (subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() for _ in range(2))
     assert b"numba" in warm
     assert b"scipy.linalg" not in warm
+
+
+@pytest.mark.parametrize("method", ["q-learning", "sarsa", "double-q", "dyna-q"])
+def test_ranking_at_every_update_changes_nothing(method, monkeypatch):
+    usual = gallery("frozen-lake").learn(method, steps=3000).Q
+    for name in ("is_restless", "is_worth_compiling"):
+        monkeypatch.setattr(f"qldsl.learn.training.{name}", lambda _: True)
+    np.testing.assert_array_equal(gallery("frozen-lake").learn(method, steps=3000).Q, usual)
