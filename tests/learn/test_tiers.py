@@ -4,9 +4,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from tests.support import ROOT, WORLDS, command_line, process
+from tests.support import ROOT, WORLDS, command_line, gallery, process
 
 SCRIPT = """
 import hashlib, sys
