@@ -127,3 +127,5 @@ OTHER_NAMES = {
     "κ": "bonus",
 }
 """What the textbooks call these settings, for hints."""
+OTHER_OPTIONS = {**OTHER_NAMES, "gamma": "discount", "normalize": "normalise"}
+"""The same for the options of a command or a fence, which take more than settings."""

@@ -44,9 +44,9 @@ class _Commands(click.Group):
             with terminal.showing_stages():
                 return super().invoke(context)
         except click.NoSuchOption as error:
-            from qldsl.settings import OTHER_NAMES
+            from qldsl.settings import OTHER_OPTIONS
 
-            meant = {**OTHER_NAMES, "gamma": "discount"}.get(error.option_name.lstrip("-").replace("-", "_"))
+            meant = OTHER_OPTIONS.get(error.option_name.lstrip("-").replace("-", "_"))
             if error.ctx and any(f"--{meant}" in each.opts for each in error.ctx.command.params):
                 raise click.UsageError(f"`{error.option_name}` is called `--{meant}` here", error.ctx) from None
             raise

@@ -11,7 +11,7 @@ from qldsl.api.loading import reading
 from qldsl.compiler.compile import Overrides
 from qldsl.embed.fence import Fence
 from qldsl.methods import SETTINGS
-from qldsl.settings import OTHER_NAMES
+from qldsl.settings import OTHER_OPTIONS
 from qldsl.source.diagnostics import Diagnostic, WorldError
 from qldsl.support import limits
 from qldsl.support.errors import UsageError
@@ -129,7 +129,7 @@ def _written(fence: Fence, first_row: int) -> Iterator[Written]:
 def _take(options: Options, option: Written, readers: dict[str, Callable[[str, str], Any]]) -> None:
     name = option.name.lower()
     if name not in readers:
-        meant = {**OTHER_NAMES, "gamma": "discount", "normalize": "normalise"}.get(name)
+        meant = OTHER_OPTIONS.get(name)
         advice = f"; it is called `{meant}` here" if meant else did_you_mean(name, readers)
         known = f"; write NAME=VALUE, quoted if it has spaces, for {listed(list(readers), most=len(readers))}"
         raise UsageError(f"there is no option `{option.name}`{advice or known}")

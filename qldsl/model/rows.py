@@ -28,10 +28,14 @@ def runs(firsts: Ints, counts: Ints) -> Ints:
     return indices
 
 
+def entries_of(firsts: Ints, rows: Ints) -> Ints:
+    """The indices of the entries of some compressed rows."""
+    return runs(firsts[rows], firsts[rows + 1] - firsts[rows])
+
+
 def members(firsts: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    """The entries of some compressed rows: which of `rows` each is in, and its own index."""
-    counts = firsts[rows + 1] - firsts[rows]
-    return np.repeat(np.arange(len(rows)), counts), runs(firsts[rows], counts)
+    """Which of `rows` each of their entries is in, and those entries."""
+    return np.repeat(np.arange(len(rows)), firsts[rows + 1] - firsts[rows]), entries_of(firsts, rows)
 
 
 def sums(groups: Ints, amounts: Floats, size: int = 0) -> Floats:
@@ -76,6 +80,11 @@ class Rows:
     @property
     def n_outcomes(self) -> int:
         return len(self.next_state)
+
+    @property
+    def links(self) -> tuple[Ints, Ints, Ints]:
+        """`first_pair`, `first_outcome` and `next_state`, as a kernel takes them."""
+        return unsigned(self.first_pair), unsigned(self.first_outcome), unsigned(self.next_state)
 
     def pairs(self, state: int) -> range:
         return range(self.first_pair[state], self.first_pair[state + 1])

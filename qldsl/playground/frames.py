@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from qldsl.api.result import Learned, Result
 from qldsl.api.world import World
 from qldsl.model.model import FIRST_DOOR, Model
 from qldsl.playground import drawing, table
+from qldsl.playground.editing import Json
 from qldsl.playground.lesson import Lesson
 from qldsl.render.listed import cut
 from qldsl.render.page.playback import episode_chart, one_run
@@ -19,7 +19,6 @@ from qldsl.render.text import sections as text
 from qldsl.report import Report, Style, Table, Trace
 from qldsl.support.words import counted, printable
 
-Json = dict[str, Any]
 _TRACED = re.compile(r"  (.*?) *  ((?:Q|Q_[AB]|V)\(.*|δ = .*)|\s+(.*)")
 _MOST_ACTIONS, _MOST_LINES = 24, 5
 

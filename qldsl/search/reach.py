@@ -15,8 +15,7 @@ def reachable(rows: Rows, sources: Ints, pairs: Mask) -> Mask:
     first = np.flatnonzero(seen)
     queue = np.empty(rows.n_states, np.int32)
     queue[: len(first)] = first
-    arrays = map(unsigned, (rows.first_pair, rows.first_outcome, rows.next_state))
-    _spread(rows.n_outcomes, *arrays, pairs, seen, queue, len(first))
+    _spread(rows.n_outcomes, *rows.links, pairs, seen, queue, len(first))
     return seen
 
 

@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from qldsl.model.rows import Floats, Ints, Rows, unsigned
+from qldsl.model.rows import Floats, Ints, Rows
 from qldsl.solve.equations import Equations
 from qldsl.solve.inverses import Inverse, inverses, sweep_and_shift
 from qldsl.solve.linear import UNDERFLOW
@@ -68,7 +68,7 @@ class ModifiedPolicyIteration:
 
     def _improve(self, bar: Floats, rise: float | None) -> tuple[int, int]:
         rows = self._rows
-        world = unsigned(rows.first_pair), unsigned(rows.first_outcome), unsigned(rows.next_state), rows.chance
+        world = *rows.links, rows.chance
         own = self.values, bar, self._ceiling, self.chosen
         lift = 0.0 if rise is None else float(rows.discount * rise)
         return _improve(

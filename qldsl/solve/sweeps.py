@@ -35,7 +35,7 @@ class Sweeps:
             np.empty(rows.n_pairs),
         )
         self._rows = first_pair, first_outcome, successor, weight, gain
-        original = *map(unsigned, (rows.first_pair, rows.first_outcome, rows.next_state)), rows.chance, rows.reward
+        original = *rows.links, rows.chance, rows.reward
         self._sweep_work = rows.n_outcomes + rows.n_pairs
         given = original, rows.discount, rows.leak, survey.usable, number, self._rows
         outcomes_before = np.zeros(size + 1, np.uint32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qldsl.model.rows import Floats, Ints, Mask, Rows, unsigned
+from qldsl.model.rows import Floats, Ints, Mask, Rows
 from qldsl.search.reach import UNREACHED, Backward
 from qldsl.solve.linear import UNDERFLOW
 from qldsl.support.tiers import Flat, Kernel, helper
@@ -21,7 +21,7 @@ def ties_by_size(rows: Rows, q: Floats, sizes: Floats, share: Floats) -> Mask:
     """The pairs that may be best, if each Q may be off by its state's share of the |rewards| that it can expect."""
     tied, (least, most) = np.zeros(rows.n_pairs, bool), rows.reward_range
     largest = max(most, -least) + float(np.fmax.reduce(sizes, initial=0.0))
-    world = unsigned(rows.first_pair), unsigned(rows.first_outcome), unsigned(rows.next_state), rows.chance, rows.reward
+    world = *rows.links, rows.chance, rows.reward
     _tie(rows.n_pairs + rows.n_outcomes, world, rows.ends, rows.discount, q, sizes, share, largest, tied)
     return tied
 
@@ -36,8 +36,7 @@ def choose(rows: Rows, goals: Mask, tied: Mask, frequency: Floats) -> tuple[Ints
     if rows.discount == 1:  # a goal that goes on is no way to finish
         goals = goals & rows.ends
     steps, chosen = _steps(rows, goals, tied, frequency), np.empty(rows.n_states, np.int32)
-    world = unsigned(rows.first_pair), unsigned(rows.first_outcome), unsigned(rows.next_state)
-    _choose(rows.n_outcomes, *world, frequency, tied, steps, chosen)
+    _choose(rows.n_outcomes, *rows.links, frequency, tied, steps, chosen)
     return chosen, steps != UNREACHED
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qldsl.compiler.formulas import Formula, Read, shape_of
-from qldsl.model.rows import Ints, offsets, runs
+from qldsl.model.rows import Ints, entries_of, offsets
 
 Shape = TypeVar("Shape", bound=Hashable)
 
@@ -57,7 +57,7 @@ class RowsByKey:
         self._order, self._firsts = np.argsort(keys, kind="stable"), offsets(np.bincount(keys, minlength=size))
 
     def rows(self, keys: Ints) -> Ints:
-        return self._order[runs(self._firsts[keys], self._firsts[keys + 1] - self._firsts[keys])]
+        return self._order[entries_of(self._firsts, keys)]
 
 
 def shape_and_constants(formula: Formula) -> tuple[Formula, list[float]]:

@@ -19,7 +19,7 @@ from qldsl.compiler.lower.space import FEWER, Space
 from qldsl.compiler.lower.table import OutcomeTable, by_source, join, join_effects, new_effects
 from qldsl.compiler.resolve.actions import EXIT
 from qldsl.model.layout import STAY, Layout
-from qldsl.model.rows import Ints, Mask, marked, offsets, runs, sums
+from qldsl.model.rows import Ints, Mask, entries_of, marked, offsets, runs, sums
 from qldsl.support import limits
 
 SLAB = 1 << 17
@@ -83,9 +83,8 @@ class Outcomes:
 
     def _table(self, states: Ints) -> OutcomeTable:
         """That of some states, in rising order, before `each step`."""
-        space, first = self.space, self._first_offer[states]
-        table = self._locks.moves(states)
-        if len(rows := runs(first, self._first_offer[states + 1] - first)):
+        space, table = self.space, self._locks.moves(states)
+        if len(rows := entries_of(self._first_offer, states)):
             table = _replaced(join([table, self._locks.less_barred(self._rules.lower(self._offers.take(rows)))]))
         if self._exits[states].any():
             table = table.take(np.flatnonzero(~self._exits[table.source]))

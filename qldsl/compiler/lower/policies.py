@@ -10,7 +10,7 @@ from qldsl.compiler.lower.space import GUARD_CONDITION
 from qldsl.compiler.plan import Choice
 from qldsl.compiler.states import States, layers_meeting
 from qldsl.model.model import Model
-from qldsl.model.rows import Floats, Ints, runs
+from qldsl.model.rows import Floats, Ints, entries_of
 from qldsl.source.diagnostics import Problems
 from qldsl.support import prices
 from qldsl.support.budget import spend
@@ -33,7 +33,7 @@ class Policies(Mapping[str, Floats]):
         for states in rows_by_group(lines):
             if not (line := lines[states[0]]) or not self._actions:
                 continue
-            pairs = runs(model.first_pair[states], model.first_pair[states + 1] - model.first_pair[states])
+            pairs = entries_of(model.first_pair, states)
             for numbers, chance in self._choices[name][line - 1].shares:
                 own = pairs[np.isin(model.pair_action[pairs], self._actions.meant_by(numbers))]
                 sharers = np.unique(model.pair_state[own], return_counts=True)[1]

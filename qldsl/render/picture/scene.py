@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from qldsl.model.model import FIRST_DOOR, Model
-from qldsl.model.rows import Floats, Ints, Mask, marked, runs
+from qldsl.model.rows import Floats, Ints, Mask, entries_of, marked
 from qldsl.render.digits import Writer
 from qldsl.render.picture.numerals import cell_writer
 from qldsl.render.picture.palette import Scale
@@ -47,7 +47,7 @@ class Scene:
         model, first_pair = self.model, self.model.first_pair
         has_all_doors = self.is_question and model.doors_only
         states = states if has_all_doors else states[~model.ends[states]]
-        pairs = runs(first_pair[states], first_pair[states + 1] - first_pair[states])
+        pairs = entries_of(first_pair, states)
         return pairs[model.live[pairs] | (model.pair_action[pairs] >= FIRST_DOOR)] if has_all_doors else pairs
 
     @cached_property
